@@ -10,6 +10,7 @@ from relatum.text.spelling import edits
 
 SHORTEST = 4
 SHORTEST_FOR_TWO_SLIPS = 7
+EVERYDAY = -1.0  # People seldom get the first letter wrong, so only for a word this familiar is that a slip.
 SLIP = 6.0  # What a slip of cost 1 takes off a word's log-odds.
 
 
@@ -25,8 +26,8 @@ class Speller:
         """The best string one slip away or, failing that, two; "" if there is none."""
         if not SHORTEST <= len(text) <= 60 or not text.replace(" ", "").replace("-", "").isalpha():
             return ""
-        return self._best(edits(text)) or (
-            self._best(self._two_slips(text)) if len(text) >= SHORTEST_FOR_TWO_SLIPS else ""
+        return self._best(text, edits(text)) or (
+            self._best(text, self._two_slips(text)) if len(text) >= SHORTEST_FOR_TWO_SLIPS else ""
         )
 
     def _two_slips(self, text: str) -> dict[str, float]:
@@ -37,7 +38,10 @@ class Speller:
         )
         return {word: 5 - fuzz.ratio(text, word) / 20 for word, _, _ in found if word[0] == text[0]}
 
-    def _best(self, costs: Mapping[str, float]) -> str:
+    def _best(self, typed: str, costs: Mapping[str, float]) -> str:
         texts = [text for text in costs if text == text.strip()]
-        merits = self._familiarity(texts) - SLIP * np.array([costs[text] for text in texts])
+        familiarity = self._familiarity(texts)
+        at_start = np.array([text[0] != typed[0] and costs[text] >= 1 for text in texts], bool)
+        familiarity[at_start & (familiarity < EVERYDAY)] = -np.inf
+        merits = familiarity - SLIP * np.array([costs[text] for text in texts])
         return texts[int(merits.argmax())] if np.isfinite(merits).any() else ""

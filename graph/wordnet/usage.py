@@ -68,6 +68,11 @@ class Usage:
         ]
         return np.where([word in stop_words(self._wordnet.language) for word in words], 0, found)
 
+    def is_slur(self, term: str) -> bool:
+        """Whether a word or a synset is mostly meant to offend."""
+        nodes, priors = self._wordnet.senses([term]).row(0)
+        return bool(priors @ self.offensive[nodes] >= 0.5)
+
     def facts(self) -> dict[str, Floats]:
         """For each name in `FAMILIARITY`, its value for every word."""
         wordnet, size = self._wordnet, self._wordnet.word_count

@@ -8,9 +8,11 @@ import numpy as np
 from relatum.core.arrays import Bools, Floats, Ints, best
 from relatum.graph.reading.reader import Lookup, Meaning
 from relatum.graph.terms import PartOfSpeech, is_page, is_prose, page_title
+from relatum.graph.wordnet.usage import Usage
 from relatum.measures.base import Prior
 from relatum.measures.explanation import Reasons, Sense
-from relatum.measures.hybrid.blend import Blend, Layer
+from relatum.measures.hybrid.blend import Blend, Cosines, Layer
+from relatum.measures.hybrid.kinds import Kinds
 from relatum.measures.hybrid.parts import Parts
 from relatum.measures.hybrid.profiles import Profile, Profiler, Weights
 from relatum.measures.reading import ReadingMeasure
@@ -54,24 +56,26 @@ class Hybrid(ReadingMeasure[Blend], Weights):
     def resolve(self, terms: Sequence[str]) -> Blend:
         profiles = self.cache.get(terms)
         layers = [
-            Layer(join([profile.vectors[i] for profile in profiles]), blocks, weight, floor)
+            Layer(Cosines(join([profile.vectors[i] for profile in profiles]), blocks), weight, floor)
             for i, (blocks, weight, floor) in enumerate(self._layers)
             if blocks and weight
         ]
-        return Blend(layers, FLOOR, np.array([profile.limit for profile in profiles]))
+        wordnet = self._reader.wordnet
+        kinds = Kinds.of(wordnet, [profile.kinds for profile in profiles], self.kinds) if wordnet else None
+        return Blend(layers, FLOOR, np.array([profile.limit for profile in profiles]), kinds)
 
     def resolve_texts(self, texts: Sequence[str]) -> Blend:
         layers = [
-            Layer(part.resolve_texts(texts), [block], weight)
+            Layer(Cosines(part.resolve_texts(texts), [block]), weight)
             for part, block, weight in self.parts.for_documents()
         ]
         return Blend(layers, TEXTS_FLOOR)
 
     def compare(self, resolved: Blend, left: Ints, right: Ints) -> Floats:
-        return resolved.pairs(left, right)
+        return resolved.scores(left, right)
 
     def grid(self, resolved: Blend, rows: Ints, columns: Ints) -> Floats:
-        return resolved.grid(rows, columns)
+        return resolved.scores(rows[:, None], columns)
 
     def known(self, terms: Sequence[str]) -> Bools:
         wordnet = self._reader.wordnet
@@ -106,9 +110,12 @@ class Hybrid(ReadingMeasure[Blend], Weights):
             for word in (meaning.words, meaning.form)
             for form in (word, *word.split(), *base_forms(word.lower()), *inflections(word.lower(), "n"))
         }
-        summary, evidence = blend.reasons(
-            score, lambda label: label in own or squash(page_title(label)) in spellings
-        )
+
+        def is_left_out(label: str) -> bool:
+            is_slur = bool(self._reader.wordnet) and self.store.view(Usage).is_slur(label)
+            return is_slur or label in own or squash(page_title(label)) in spellings
+
+        summary, evidence = blend.reasons(score, is_left_out)
         first, second = self.cache.get((a, b))
         senses = [*self._senses(a, meanings[0], second), *self._senses(b, meanings[1], first)]
         return Reasons(a, b, self.name, score, summary, senses, evidence=evidence)

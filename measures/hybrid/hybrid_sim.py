@@ -15,8 +15,8 @@ from relatum.graph.wordnet.walk_graphs import WalkGraphs
 from relatum.measures import scoring
 from relatum.measures.base import ONE_PAIR, Prior
 from relatum.measures.explanation import Reasons
-from relatum.measures.hybrid.blend import Blend, Block, Layer
-from relatum.measures.hybrid.hybrid import Hybrid
+from relatum.measures.hybrid.blend import Blend, Block, Cosines, Layer
+from relatum.measures.hybrid.hybrid import TEXTS_FLOOR, Hybrid
 from relatum.measures.reading import ReadingMeasure, limited
 from relatum.measures.vectors.cosine import Vectors, cosines, join, unit
 from relatum.measures.wordnet.walks import Walk, WalkSim
@@ -86,15 +86,13 @@ class HybridSim(ReadingMeasure[Terms | Documents]):
 
     def resolve_texts(self, texts: Sequence[str]) -> Documents:
         walk, related = self.by_likeness, self.hybrid.resolve_texts(texts)
-        layer = Layer(
-            walk.resolve_texts(texts), [Block(walk.dimensions, walk.feature, "the walk on WordNet")], 1.0
-        )
-        return Documents(related._replace(layers=[layer]), related)
+        alike = Cosines(walk.resolve_texts(texts), [Block(walk.dimensions, walk.feature, "the walk")])
+        return Documents(Blend([Layer(alike, 1.0)], TEXTS_FLOOR), related)
 
     def compare(self, resolved: Terms | Documents, left: Ints, right: Ints) -> Floats:
         if isinstance(resolved, Documents):
             related = self.hybrid.compare(resolved.related, left, right)
-            alike = resolved.alike.pairs(left, right)
+            alike = resolved.alike.scores(left, right)
             return np.where(np.isnan(alike), related**2, np.sqrt(alike * related))
         scores = limited(
             self.formula(*self.features(resolved, left, right)), resolved.alike.limits, left, right

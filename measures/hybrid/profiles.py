@@ -1,4 +1,4 @@
-"""A term's three vectors for `hybrid`: its walk, its glosses and its documents."""
+"""A term's vectors for `hybrid`: its walk, its glosses, its documents, and what it is a kind of."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -7,14 +7,26 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from relatum.core.arrays import NOTHING, Floats, Ints, Sparse, largest, offsets, owners, select, stack, totals
+from relatum.core.arrays import (
+    NOTHING,
+    Floats,
+    Ints,
+    Sparse,
+    largest,
+    offsets,
+    stack,
+    sums,
+    totals,
+)
 from relatum.graph.reading.alignment import translated
 from relatum.graph.reading.reader import LEAST_USES, Meaning, Reader
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import is_page, synset_name
 from relatum.graph.wikipedia.dictionary import QUALIFIER
 from relatum.graph.wordnet import guessing
+from relatum.graph.wordnet.usage import Usage
 from relatum.measures.hybrid.blend import Block
+from relatum.measures.hybrid.kinds import ancestors, kinds_vector
 from relatum.measures.hybrid.parts import Parts
 from relatum.measures.reading import GUESS
 from relatum.measures.vectors.cosine import Vector, unit
@@ -27,9 +39,13 @@ ARTICLE_LINKS = 0.5  # The weight of its walk on Wikipedia for a term that names
 HALF_TRUST, HALF_LINKS = 20, 4  # With this many sentences, or links, a term gets half their weight.
 LEAST_LIMIT = 0.3  # The highest score of a term that the sources have barely seen.
 QUALIFIER_WEIGHT = 0.3
-ANCESTOR_DECAY = 0.9
+# A word this short may look derived by chance. Its stem counts in full from this cosine of their glosses.
+SHORT, STEM_FIT = 7, 0.15
 # An untagged sense with this prior is checked against the text, and keeps half its weight at this cosine.
 CHECKED_PRIOR, HALF_SUPPORT = 0.08, 0.2
+LEAST_KEPT = 0.08  # A sense that would keep less of its weight is dropped.
+OBSCURE = -2.5  # The familiarity under which a word's senses need the text's support.
+DROPPED_RATIO = 2.5  # A node goes with it, if the dropped senses' walk is this many times the term's there.
 
 
 class Weights:
@@ -46,17 +62,19 @@ class Weights:
     unlisted: Weight = 3.0
     glosses: Weight = 1.0
     documents: Weight = 0.25
+    kinds: Annotated[float, 0, 1] = 0.62
 
 
 class Profile(NamedTuple):
     """A term's vector in each layer, and the highest score that it may have."""
 
     vectors: tuple[Vector, ...]
+    kinds: Vector
     limit: float
 
     @property
     def nbytes(self) -> int:
-        return sum(vector.nbytes for vector in self.vectors)
+        return sum(vector.nbytes for vector in (*self.vectors, self.kinds))
 
 
 class Profiler:
@@ -117,9 +135,11 @@ class Profiler:
                     text.documents(sentences, DOCUMENTS), trust * (seen >= LEAST_USES)
                 )
                 associates.append(_summing_to(text.as_synsets(contexts, phrase), trust))
-        glosses = NOTHING
+        glosses, kinds = NOTHING, unit(NOTHING)
         if parts.walk:
-            blocks[parts.walk], glosses = self._on_wordnet(meaning, _joined(associates), neighbours, seen)
+            blocks[parts.walk], glosses, kinds = self._on_wordnet(
+                meaning, _joined(associates), neighbours, seen
+            )
         limit = (
             GUESS
             if meaning.status == "guessed"
@@ -127,12 +147,13 @@ class Profiler:
         )
         vectors = _placed(blocks, self._beside_walk), glosses, _placed(documents, self._in_text)
         is_sure = listed or len(meaning.concepts[0]) or is_page(meaning.form)
-        return Profile(tuple(map(unit, vectors)), 1.0 if is_sure else max(limit, GUESS * bool(meaning.parts)))
+        limit = 1.0 if is_sure else max(limit, GUESS * bool(meaning.parts))
+        return Profile(tuple(map(unit, vectors)), kinds, limit)
 
     def _on_wordnet(
         self, meaning: Meaning, associates: Sparse, neighbours: Sparse, seen: int
-    ) -> tuple[Sparse, Sparse]:
-        """A term's walk and its gloss vector. Its associates make up for what WordNet lacks of it."""
+    ) -> tuple[Sparse, Sparse, Vector]:
+        """A term's walk, gloss vector and kinds. Its associates make up for what WordNet lacks of it."""
         walk, glosses, wordnet, weights = (
             self._parts.walk,
             self._parts.glosses,
@@ -142,6 +163,7 @@ class Profiler:
         assert walk and glosses and wordnet
         nodes, priors = walk.restart(*meaning.synsets)
         one_sense = len(nodes) == 1 and bool(is_page(meaning.form) or synset_name(meaning.form))
+        dropped = nodes[:0]
         if meaning.parts:  # The more a word has been seen, the less its parts matter. A phrase's always do.
             own, lacking = (
                 5 * weights.guessed * (1 if " " in meaning.words else HALF_TRUST / (seen + HALF_TRUST)),
@@ -149,6 +171,7 @@ class Profiler:
             )
         else:
             priors = priors if one_sense else priors * self._support(meaning, priors, associates, seen)
+            dropped = nodes[priors == 0]
             own = min(2 * priors.sum(), 1) * (1 - meaning.name_share)
             priors, lacking = priors / (priors.sum() or 1), 1 - own
         pull = (1 - lacking) * (1 - (1 - weights.verbs) * priors[wordnet.is_verb(nodes)].sum())
@@ -161,39 +184,51 @@ class Profiler:
         )
         # A common word has a meaning of its own, as "department" has, and so takes less from its stem.
         from_stem = weights.stem * (not one_sense) / np.sqrt(1 + wordnet.counts()[nodes].sum() / 5)
-        stem = _times(guessing.stem_senses(wordnet, meaning.words), from_stem)
+        stem = _times(self._stem(meaning), from_stem)
         senses = _joined([(nodes, priors), stem, _times(self._ancestors(nodes, priors), weights.ancestors)])
         vector = walk.spread(*_joined([_times(senses, own), others]), one_sense=one_sense)
+        if len(dropped):  # Glosses join them to the word's other senses.
+            theirs = sums(*walk.spread(dropped, np.ones(len(dropped)), rough=2), walk.dimensions)
+            vector = _joined([(vector[0], vector[1] * (theirs[vector[0]] < DROPPED_RATIO * vector[1]))])
         described = (
             glosses.of_synset(int(nodes[0]))
             if one_sense
             else glosses.of_senses(*_joined([(nodes, priors), _times(stem, 4)]))
         )
         rest = glosses.of_senses(*largest(*totals(*others), 50)) if lacking else NOTHING
-        return scaled(vector), totals(
-            *_joined([_weighted(described, own**2), _weighted(rest, (lacking * others[1].sum()) ** 2)])
-        )
+        described = _joined([_weighted(described, own**2), _weighted(rest, (lacking * others[1].sum()) ** 2)])
+        attested = 1.0 if one_sense else (not meaning.parts) * seen / (seen + HALF_TRUST)
+        kinds = kinds_vector(wordnet, self._parts.ic, _joined([(nodes, priors * own * attested)]))
+        return scaled(vector), totals(*described), kinds
 
     def _support(self, meaning: Meaning, priors: Floats, associates: Sparse, seen: int) -> Floats:
         """The share of its weight that each sense keeps: little, if no tag or text bears it out."""
         glosses, wordnet, nodes = self._parts.glosses, self._reader.wordnet, meaning.synsets[0]
         assert glosses and wordnet
         kept, checked = np.ones(len(nodes)), (wordnet.counts()[nodes] == 0) & (priors >= CHECKED_PRIOR)
-        if len(nodes) > 1 and checked.any() and len(associates[0]):
+        if (len(nodes) > 1 or wordnet.is_name[nodes].all()) and checked.any() and len(associates[0]):
             fit = glosses.fit(nodes[checked], largest(*associates, 60), meaning.words) ** 4
             kept[checked] = 1 - seen / (seen + HALF_TRUST) * HALF_SUPPORT**4 / (fit + HALF_SUPPORT**4)
-        return kept
+        common = ~wordnet.is_name[nodes]
+        if kept[common].max(initial=0) < 0.5 and meaning.form.islower():  # The text has it as a name: "Jean".
+            known = self._reader.store.view(Usage).of([meaning.form])[0]
+            kept[common] = np.maximum(kept[common], np.clip(known - OBSCURE, 0, 1))
+        return np.where(kept < LEAST_KEPT, 0, kept)
+
+    def _stem(self, meaning: Meaning) -> Sparse:
+        """The senses of a word's stem, if their glosses have to do with its own. A ladder is no lad."""
+        assert self._reader.wordnet and self._parts.glosses
+        nodes, priors = guessing.stem_senses(self._reader.wordnet, meaning.words)
+        if not len(nodes) or meaning.parts or not len(meaning.synsets[0]) or len(meaning.form) > SHORT:
+            return nodes, priors
+        fit = self._parts.glosses.fit(nodes[:3], meaning.synsets, meaning.words).max()
+        return _times((nodes, priors), min(fit / STEM_FIT, 1) ** 2)
 
     def _ancestors(self, nodes: Ints, priors: Floats) -> Sparse:
         """What the senses are kinds of, the nearest most. The top of the hierarchy says little."""
         assert self._reader.wordnet
-        taxonomy = self._reader.wordnet.taxonomy
-        ancestry, rows = taxonomy.ancestry(nodes)
-        starts, places = select(ancestry.starts, rows)
-        ids, hops = ancestry.ids[places], ancestry.hops[places]
-        return ids, priors[owners(starts)] * (hops > 0) * ANCESTOR_DECAY**hops * np.minimum(
-            self._parts.ic[ids] / 5, 1
-        )
+        sense, ids, nearness = ancestors(self._reader.wordnet, nodes)
+        return ids, priors[sense] * nearness * np.minimum(self._parts.ic[ids] / 5, 1)
 
     def _qualifier(self, meaning: Meaning) -> Sparse:
         """The senses of what follows a name in its title, as in "Python (programming language)"."""

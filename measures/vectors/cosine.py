@@ -102,8 +102,7 @@ class VectorMeasure(Measure[Vectors]):
         return limited(cosines(resolved, left, right, self.dimensions), resolved.limits, left, right)
 
     def grid(self, resolved: Vectors, rows: Ints, columns: Ints) -> Floats:
-        scores = cosine_grid(resolved, rows, columns, self.dimensions)
-        return limited(scores, resolved.limits, rows[:, None], columns)
+        return VectorMeasure.compare(self, resolved, rows[:, None], columns)
 
     def explain(self, a: str, b: str, score: float) -> Reasons:
         u, v = self.cache.get((a, b))
@@ -144,11 +143,13 @@ def first_others(dimensions: Ints, own: Ints, count: int) -> list[int]:
 
 
 def cosines(vectors: Vectors, left: Ints, right: Ints, dimensions: int) -> Floats:
-    """The cosine of each pair; NaN where a vector is empty."""
+    """The cosine of each pair; or of every pair, if `left` is a column. NaN where a vector is empty."""
+    if left.ndim == 2:
+        return _cosine_grid(vectors, left[:, 0], right, dimensions)
     return _cosines(pair_overlaps(*vectors[:3], left, right, dimensions), vectors.squares, left, right)
 
 
-def cosine_grid(vectors: Vectors, rows: Ints, columns: Ints, dimensions: int) -> Floats:
+def _cosine_grid(vectors: Vectors, rows: Ints, columns: Ints, dimensions: int) -> Floats:
     """All cosines, through an index of the columns by dimension, so that only shared entries cost time."""
     scores = np.empty((len(rows), len(columns)))
     index = _invert(vectors.starts, vectors.ids, vectors.values, columns, dimensions)

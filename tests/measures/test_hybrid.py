@@ -40,7 +40,7 @@ def test_wikipedia_makes_hybrid_better(kb, full_kb, monkeypatch):
 def test_with_no_other_part_hybrid_is_walk_on_a_log_scale(kb):
     mean = math.log1p(100 * kb.score("dog", "wolf", "walk")) / math.log(101)
     expected = math.log1p(mean / 0.4) / math.log(3.5)
-    assert kb.score("dog", "wolf", glosses=0, ancestors=0, stem=0) == pytest.approx(expected)
+    assert kb.score("dog", "wolf", glosses=0, ancestors=0, stem=0, kinds=0) == pytest.approx(expected)
     assert kb.score("dog", "dog") == kb.score("hot", "hot", "hybrid-sim") == 1
 
 

@@ -48,6 +48,7 @@ def names(full_kb, senses):
         ("pilllow", "corrected", "pillow"),
         ("ice craem", "corrected", "ice cream"),
         ("qwxz", "unknown", ""),
+        ("covid", "unknown", ""),
     ],
 )
 def test_a_term_goes_no_further_down_the_ladder_than_it_may(kb, term, status, form):
@@ -124,6 +125,30 @@ def test_homonyms_are_as_related_as_their_meanings(kb, senses):
         kb.score("bank.n.01", "depository_financial_institution.n.01")
         < kb.score("bank.n.01", "river.n.01") / 2
     )
+
+
+def test_a_sense_that_nobody_uses_weighs_less_than_a_plain_link(full_kb):
+    obscure = full_kb.scores([("jenny", "donkey"), ("admiral", "butterfly")])
+    assert obscure.max() < full_kb.scores([("tennis", "activity"), ("pole", "stick")]).min()
+    assert full_kb.score("Toyota", "car") > full_kb.score("Toyota", "city") + 0.2
+
+
+def test_a_thing_is_related_to_what_it_is_a_kind_of(kb):
+    query = """MATCH (a:Synset {pos: 'n'})-[:HYPERNYM]->()-[:HYPERNYM]->()-[:HYPERNYM]->(b:Synset)
+    WHERE b.ic > 4 AND a.offset % 100 = 0 RETURN a.name AS a, b.name AS b"""
+    pairs = [(row["a"], row["b"]) for row in kb.cypher(query).to_pylist()]
+    assert len(pairs) > 200
+    assert np.quantile(kb.scores(pairs), 0.05) > 0.4
+    assert kb.explain("tennis.n.01", "activity.n.01").evidence[0].label == "a kind of activity.n.01"
+
+
+def test_a_word_that_only_looks_derived_is_far_from_its_stem(kb):
+    assert kb.scores([("ladder", "lad"), ("corner", "corn"), ("hammer", "ham")]).max() < 0.35
+
+
+def test_reasons_hold_no_slur(kb):
+    marked = {row["synset"] for row in kb.cypher(SLURS).to_pylist()}
+    assert not marked & {item.label for item in kb.explain("black person", "insult").evidence}
 
 
 def test_nearest_leaves_out_marked_slurs_unless_asked(kb, senses):

@@ -59,7 +59,7 @@ def test_cosines_equal_dense_ones():
     with np.errstate(invalid="ignore"):
         plain /= np.linalg.norm(plain, axis=1, keepdims=True)
     every = np.arange(30, dtype=np.int32)
-    grid = vectors.cosine_grid(joined, every, every, 50)
+    grid = vectors.cosines(joined, every[:, None], every, 50)
     np.testing.assert_allclose(grid, plain @ plain.T, atol=1e-8)
     np.testing.assert_array_equal(
         grid.ravel(), vectors.cosines(joined, every.repeat(30), np.tile(every, 30), 50)
