@@ -14,7 +14,7 @@ from relatum.core.arguments import one_or_many
 from relatum.core.errors import InputError, LimitError
 from relatum.core.progress import log, task
 from relatum.files.opening import File, absolute, open_text, uncompressed
-from relatum.files.tabular import MAX_DOCUMENT_LENGTH, read_table
+from relatum.files.tabular import MAX_DOCUMENT_LENGTH, read_documents
 from relatum.graph.store.schema import TEXT
 from relatum.graph.store.transaction import Draft, Job, checksum
 from relatum.text.stems import has_stemmer
@@ -184,7 +184,7 @@ def _records(path: Path, encoding: str, field: str) -> Iterator[Record]:
 
 def _table_rows(path: Path, encoding: str, field: str) -> Iterator[Record]:
     if _kind(path) != ".parquet":
-        table = read_table(path, encoding=encoding, holds="documents")
+        table = read_documents(path, encoding)
         names = [field if name.casefold() == field.casefold() else name for name in table.header or ()]
         yield from ((line, dict(zip(names, cells, strict=True))) for line, cells in table)
         return

@@ -8,7 +8,7 @@ import numpy as np
 
 from relatum.core.arrays import Bools, Floats, Ints, offsets, owners
 from relatum.core.errors import MeasureError
-from relatum.graph.concepts.items import Items
+from relatum.graph.concepts.items import find_items
 from relatum.graph.concepts.ontologies import Ontologies
 from relatum.graph.concepts.space import Space
 from relatum.graph.store.snapshot import Store
@@ -44,7 +44,7 @@ def _with_sets(measure: Measure[Any], terms: Sequence[str]) -> Measure[Any]:
     if (
         measure.sets_only
         or TermSet in map(type, terms)
-        or (store.is_annotated and store.view(Items).find(terms).max(initial=-1) >= 0)
+        or (store.is_annotated and find_items(store, terms).max(initial=-1) >= 0)
     ):
         return store.view(Combined, measure)
     return measure
@@ -62,7 +62,7 @@ def _wants_ontology(measure: ConceptMeasure[Any], terms: Sequence[str]) -> Bools
 
 def _named(store: Store, terms: Sequence[str]) -> Bools:
     """Which terms are items, or have a member with a prefix, as "go:nucleus" and "GO:0005634" do."""
-    found = store.view(Items).find(terms) >= 0 if store.is_annotated else np.zeros(len(terms), bool)
+    found = find_items(store, terms) >= 0
     for i in np.flatnonzero(~found).tolist():
         found[i] = ":" in terms[i] and any(
             is_qualified(term) and not is_page(term) for term in members_of(terms[i])

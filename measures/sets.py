@@ -10,7 +10,7 @@ import numpy as np
 
 from relatum.core.arrays import Bools, Floats, Ints, Rows, offsets, owners, select
 from relatum.core.kernels import kernel
-from relatum.graph.concepts.items import Items
+from relatum.graph.concepts.items import Items, find_items
 from relatum.graph.reading.reader import Reader
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import is_qualified
@@ -69,11 +69,9 @@ class Combined(Wrapper[Resolved]):
         members = [*map(members_of, terms)]
         distinct, codes = enumerate_distinct([*chain.from_iterable(members)])
         rows = Rows(offsets([*map(len, members)]), codes)
-        if (
-            not self.store.is_annotated
-            or (found := (items := self.store.view(Items)).find(distinct)).max(initial=-1) < 0
-        ):
+        if (found := find_items(self.store, distinct)).max(initial=-1) < 0:
             return Members(distinct, rows)
+        items = self.store.view(Items)
         inner = [
             items.members(item) if item >= 0 else [term] for term, item in zip(distinct, found, strict=True)
         ]

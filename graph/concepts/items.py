@@ -109,7 +109,12 @@ def items_of(store: Store, ontology: str) -> dict[str, frozenset[str]]:
     return {items.names[item]: frozenset(items.members(item)) for item in items.of(ontology)}
 
 
+def find_items(store: Store, terms: Sequence[str]) -> Ints:
+    """Each term's item, or -1, in a store that may have none."""
+    return store.view(Items).find(terms) if store.is_annotated else np.full(len(terms), -1, np.int32)
+
+
 def item_labels(store: Store, terms: Sequence[str]) -> list[str]:
     """The label of each term that is an item, and "" for any other."""
-    found = store.view(Items).find(terms).tolist() if store.is_annotated else [-1] * len(terms)
+    found = find_items(store, terms).tolist()
     return [store.view(Items).labels.at(item) if item >= 0 else "" for item in found]

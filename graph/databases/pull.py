@@ -22,7 +22,7 @@ from relatum.graph.store import integrity
 from relatum.graph.store.cache import writing_to
 from relatum.graph.store.schema import NODES
 from relatum.graph.store.snapshot import Source, Store
-from relatum.graph.store.transaction import Draft, Job, Transaction, make_own, transaction
+from relatum.graph.store.transaction import Draft, Job, Transaction, transaction
 
 
 def copy(server: Server) -> Store:
@@ -79,7 +79,7 @@ def _staging(store: Store) -> Iterator[Draft]:
     folder = store.path / "work" / "neo4j-000000000000"
     if integrity.claimed(folder):
         integrity.remove(folder)
-    make_own(store.path, folder)
+    integrity.make_own(store.path, folder)
     try:
         yield Draft(folder, folder, store)
     finally:

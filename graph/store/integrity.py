@@ -12,6 +12,7 @@ from pathlib import Path
 
 SEAL = "checksums.json"
 CLAIM = ".relatum"
+SPARE = ".relatum-spare"  # A folder on its way into the store, or out of it.
 
 
 def _crc(path: Path) -> int:
@@ -62,6 +63,15 @@ def claim(folder: Path, sources: Iterable[str] = ()) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if not claimed(folder):
         (folder / CLAIM).write_text(" ".join([folder.name, *sources]), encoding="utf-8")
+
+
+def make_own(root: Path, folder: Path) -> None:
+    """Make a folder of the store at `root`, and any above it, so that none is ever without its mark."""
+    if not folder.exists():
+        make_own(root, folder.parent)
+        (root / SPARE).mkdir(exist_ok=True)
+        (root / SPARE / CLAIM).write_text(folder.name, encoding="utf-8")
+        (root / SPARE).rename(folder)
 
 
 def claimed(folder: Path) -> list[str]:

@@ -24,8 +24,6 @@ from relatum.graph.store.cache import writing_to
 from relatum.graph.store.schema import TABLES
 from relatum.graph.store.snapshot import FORMAT, MANIFEST, Source, Store
 
-SPARE = ".relatum-spare"  # A folder on its way into the store, or out of it.
-
 
 @dataclass
 class Draft:
@@ -112,8 +110,8 @@ class Transaction:
             if abandoned != draft.work and abandoned.name.startswith(f"{kind}-"):
                 integrity.remove(abandoned)
         draft.folder.parent.mkdir(exist_ok=True)
-        make_own(root, draft.folder)
-        make_own(root, draft.work)
+        integrity.make_own(root, draft.folder)
+        integrity.make_own(root, draft.work)
         job.build(draft)
         record = {
             "folder": draft.folder.name,
@@ -208,15 +206,6 @@ def _publish(store: Store) -> None:
         draft.unlink(missing_ok=True)
 
 
-def make_own(root: Path, folder: Path) -> None:
-    """Make a folder of the store at `root`, and any above it, so that none is ever without its mark."""
-    if not folder.exists():
-        make_own(root, folder.parent)
-        (root / SPARE).mkdir(exist_ok=True)
-        (root / SPARE / integrity.CLAIM).write_text(folder.name, encoding="utf-8")
-        (root / SPARE).rename(folder)
-
-
 def _own(parent: Path) -> list[Path]:
     """The folders in `parent` that relatum made. A store may share its folder with a user's files."""
     return [path for path in parent.glob("*") if integrity.claimed(path)]
@@ -234,7 +223,7 @@ def _sweep(live: Store) -> None:
         half_gone = group.suffix == ".removed" and integrity.claimed(group)
         if missing or half_gone or set(group.name.split("+")) & removed:
             integrity.remove(group)
-    shutil.rmtree(live.path / SPARE, ignore_errors=True)
+    shutil.rmtree(live.path / integrity.SPARE, ignore_errors=True)
     if integrity.claimed(work) and len([*work.iterdir()]) == 1:
         with suppress(OSError):
-            shutil.rmtree(work.rename(live.path / SPARE))
+            shutil.rmtree(work.rename(live.path / integrity.SPARE))

@@ -67,11 +67,6 @@ class WordIndex:
             key=lambda word: (word in bases, SequenceMatcher(None, loosen(term), word).ratio()),
         )
 
-    def tag_count(self, word: str) -> float:
-        """How often the wordnet's makers met the word in their texts."""
-        spelling = int(self.forms.find([word], fold)[0])
-        return float(self._cache["word_counts"][spelling]) if 0 <= spelling < self.word_count else 0.0
-
     def is_synset(self, spelling: int) -> bool:
         """Whether this id in `forms` is a synset's name rather than a word."""
         return 0 <= spelling - self.word_count < self.names.size
@@ -105,7 +100,6 @@ class WordIndex:
         out.save("ranked", group(word[by_rank], synset[by_rank], self.word_count))
         form, base = self._source.arrays("FORM_OF", "src", "dst")
         out.save("bases", group(form, base, self.word_count))
-        out["word_counts"] = np.bincount(word, count, self.word_count)
         out["pos"] = parts_of_speech(synsets["pos"]).astype(np.int8)
         out["offsets"] = synsets["offset"].fill_null(-1).to_numpy()
         lemmas = tables["SENSE"]["lemma"].fill_null("")

@@ -12,9 +12,10 @@ import numpy as np
 from relatum.core.arguments import one_or_many
 from relatum.core.errors import InputError, MissingSourceError
 from relatum.core.progress import task
+from relatum.files.cells import missing, number
 from relatum.files.opening import File, absolute, open_text, spooled
 from relatum.files.rows import PUNCTUATION
-from relatum.files.tabular import missing, number, read_table
+from relatum.files.tabular import read_table
 from relatum.graph.concepts.annotations import write_annotated
 from relatum.graph.concepts.ontologies import Ontologies
 from relatum.graph.store.snapshot import Store

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from relatum.core.errors import InputError
 from relatum.core.progress import log
+from relatum.files.cells import missing, number
 from relatum.files.rows import PUNCTUATION
-from relatum.files.tabular import DelimitedFile, missing, number, read_table
+from relatum.files.tabular import DelimitedFile, read_table
 from relatum.ingest.ontology import columns, outlines
 from relatum.ingest.ontology.columns import ROLES
 from relatum.ingest.ontology.parsed import ParsedOntology, local_name

@@ -30,7 +30,7 @@ def read_paths(path: Path, encoding: str, header: bool | None) -> ParsedOntology
             any(map(_PATH_NAMES.fullmatch, cells)) and (len(cells) > 1 or path.suffix == ".csv")
         ),
         separators=PUNCTUATION,
-        holds="terms",
+        is_list=True,
     )
     column = max(range(table.width), key=lambda i: sum(">" in cell for cell in table.values(i)))
     has_ids = column > 0 and len({*table.values(0)}) == len(table.sample)

@@ -34,7 +34,7 @@ PROCESSES_FROM_BYTES = 64 << 20
 def job(
     paths: File | Iterable[File],
     *,
-    store: Path = Path(),
+    store: Path,
     text: bool = True,
     infobox_fields: bool = False,
     wiki: str | None = None,

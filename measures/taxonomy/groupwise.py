@@ -9,7 +9,7 @@ import numpy as np
 
 from relatum.core.arrays import Floats, Ints, WeightedRows, frozen, offsets, owners, select
 from relatum.core.kernels import in_threads, spans
-from relatum.graph.concepts.items import Items
+from relatum.graph.concepts.items import Items, find_items
 from relatum.graph.concepts.taxonomy import Ancestry
 from relatum.measures import tiling
 from relatum.measures.inputs import TermSet
@@ -103,7 +103,7 @@ class SimGic(GroupwiseMeasure):
         if whole is None:
             return None
         # Two single terms keep their own score, which is that of their best senses.
-        is_item = self.store.view(Items).find(terms) >= 0 if self.store.is_annotated else False
+        is_item = find_items(self.store, terms) >= 0
         is_single = np.array([not isinstance(term, TermSet) for term in terms], bool) & np.logical_not(
             is_item
         )

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from dumps import dump, page
 
 import relatum
 from relatum.measures.vectors import memory
@@ -56,6 +57,38 @@ for job in (
 def test_input_past_a_limit_is_refused_under_a_real_cap(wordnet_store, tmp_path, kb):
     kb.cypher("RETURN 1")
     assert run(PAST_THE_LIMITS, wordnet_store, tmp_path).split() == ["refused"] * 10
+
+
+FILES_PAST_THE_LIMITS = """
+import gzip, sys, relatum
+from pathlib import Path
+folder, kb = Path(sys.argv[1]), relatum.open(sys.argv[2])
+
+def write(name, *pieces):  # Members of a gzip file join up, so a gigabyte takes no time to write.
+    (folder / name).write_bytes(b"".join(gzip.compress(piece) * times for piece, times in pieces))
+    return folder / name
+
+megabyte = b"x" * 2**20
+line = write("line.csv.gz", (megabyte, 4000))
+pairs = write("set.csv.gz", (b"a,b,1\\nc,d,2\\n" * 1000, 50_000))
+for job in (
+    lambda: kb.evaluate(line, "wup"),
+    lambda: kb.evaluate(pairs, "wup"),
+    lambda: relatum.open(folder / "texts").ingest_corpus(line, lines=True),
+):
+    try:
+        job()
+    except relatum.LimitError:
+        print("refused")
+start, end = sys.argv[3].encode().split(b"HERE")
+dump = write("dump.xml.gz", (start, 1), (megabyte, 3000), (end, 1))
+print(relatum.open(folder / "wiki").ingest_wikipedia(dump)["details"]["articles"])
+"""
+
+
+def test_files_past_a_limit_are_refused_or_skipped_under_a_real_cap(wordnet_store, tmp_path):
+    pages = dump(page("Huge", "HERE"), page("Otter", "It swims.")).decode()
+    assert run(FILES_PAST_THE_LIMITS, tmp_path, wordnet_store, pages).split() == ["refused"] * 3 + ["1"]
 
 
 AT_THE_LIMITS = """

@@ -6,7 +6,8 @@ import pytest
 
 from relatum import InputError, LimitError
 from relatum.files import tabular
-from relatum.files.tabular import missing, number, read_table
+from relatum.files.cells import missing, number
+from relatum.files.tabular import read_table
 
 ROWS = [["dog", "cat", 7.5], ["ice cream", "dessert", 8.25], ["null", "NA", 1.0], ["café", "nan", 0.5]]
 BODY = "dog,cat,7.5\nice cream,dessert,8.25\nnull,NA,1\ncafé,nan,0.5\n"

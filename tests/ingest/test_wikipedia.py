@@ -258,7 +258,7 @@ def test_bad_input_is_refused_and_the_store_stays_as_it_was(case, wiki, write, t
 def test_a_long_file_that_is_cut_off_is_refused_before_it_is_read(write, monkeypatch):
     monkeypatch.setattr(dump_module, "PIECE_BYTES", (1000, 1000))
     with pytest.raises(InputError, match="cut off"):
-        job([write(STREAMS[:-100])])
+        job([path := write(STREAMS[:-100])], store=path.parent)
 
 
 def test_a_wiki_is_downloaded_and_ingested(wiki, tmp_path):

@@ -27,7 +27,7 @@ def dump(*pages, wiki="testwiki", language="en", case="first-letter", category="
 def ingest(store, *paths, **options):
     """The wiki's source, with its tables and no cache."""
     with transaction(store) as change:
-        change.add(job(paths, **options))
+        change.add(job(paths, store=store, **options))
     return Store.open(store).source("wikipedia")
 
 

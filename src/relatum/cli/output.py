@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import TextIO
 
 from relatum.core.errors import InputError
+from relatum.files.cells import number
 from relatum.files.opening import uncompressed
 from relatum.files.saving import replacing
-from relatum.files.tabular import number
 from relatum.text.forms import printable
 
 ROWS_FOR_WIDTHS = 1000

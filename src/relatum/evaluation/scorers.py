@@ -14,9 +14,10 @@ from relatum.core.arrays import Floats
 from relatum.core.errors import InputError, MeasureError
 from relatum.core.progress import log
 from relatum.evaluation.datasets import Dataset
+from relatum.files.cells import missing, number
 from relatum.files.opening import digest
 from relatum.files.pairs import Layout, PairFile, open_pairs
-from relatum.files.tabular import DelimitedFile, missing, number
+from relatum.files.tabular import DelimitedFile
 from relatum.graph.terms import WIKI, page_title
 from relatum.measures import registry, scoring
 from relatum.measures.base import Measure

@@ -25,7 +25,7 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
 
     Any failure to read or decode inside the block becomes an `InputError` that names the file.
     """
-    name = "standard input" if str(path) == "-" else path
+    name = display_name(path)
     try:
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     except LookupError:
@@ -44,6 +44,10 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
         ) from error
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def display_name(path: Path) -> str:
+    return "standard input" if str(path) == "-" else str(path)
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:

@@ -9,8 +9,9 @@ from unicodedata import normalize
 
 from relatum.core.errors import InputError
 from relatum.core.progress import log
+from relatum.files.cells import missing, number
 from relatum.files.rows import PUNCTUATION
-from relatum.files.tabular import DelimitedFile, missing, number, read_table
+from relatum.files.tabular import DelimitedFile, read_table
 
 MARK = re.compile(r"-[nvjar]$")  # A part of speech, as MEN and BLESS write it.
 
@@ -151,7 +152,7 @@ def read_terms(path: Path, layout: Layout) -> list[str]:
         header=layout.header,
         recognise=lambda cells: bool(names(cells)) and (len(cells) > 1 or bool(wanted)),
         separators=PUNCTUATION,
-        holds="terms",
+        is_list=True,
     )
     if layout.keys:
         column = table.column(layout.keys[0])

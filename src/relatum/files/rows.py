@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from relatum.core.errors import InputError, LimitError
-from relatum.files.opening import open_text
+from relatum.files.opening import display_name, open_text
 
 PUNCTUATION = "\t;,|"
 SEPARATORS = PUNCTUATION + " :"
@@ -27,7 +27,8 @@ class Comment(list[str]):
     """The cells of a line that starts with #, and that may yet be a header or a row."""
 
 
-def read_lines(path: Path, name: str, encoding: str, longest: int) -> Iterator[Line]:
+def read_lines(path: Path, encoding: str, longest: int) -> Iterator[Line]:
+    name = display_name(path)
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".json", ".jsonl"):
         raise InputError(f"{name} is not a delimited text file. Save it as CSV, in UTF-8.")
     csv.field_size_limit(max(csv.field_size_limit(), longest))

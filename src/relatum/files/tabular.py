@@ -1,16 +1,16 @@
 """Delimited files as people save them. A row that may be data is never left out: doubt is an error."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Literal
+from typing import TypeAlias
 
 from relatum.core.errors import InputError
 from relatum.core.progress import log
+from relatum.files.cells import are_numbers, is_name, number
+from relatum.files.opening import display_name
 from relatum.files.rows import (
     PUNCTUATION,
     SEPARATORS,
@@ -27,20 +27,9 @@ MAX_DOCUMENT_LENGTH = 100_000_000
 SAMPLE_LINES = 500
 MAX_TITLE_ROWS = 20
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
-_MISSING = re.compile(r"|[-?.–—]|n/?a|nan|null|none|#[\w/]+[!?]?", re.IGNORECASE)
-_NUMBER_LIKE = re.compile(r"^[+-]?(\d|inf(inity)?$)|\d[.,]\d", re.IGNORECASE)
+Recogniser: TypeAlias = Callable[[list[str]], bool]
 
-
-def number(cell: str) -> float | None:
-    """The number in a cell, with a decimal point or comma; None if it holds anything else."""
-    cell = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
-    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
-
-
-def missing(cell: str) -> bool:
-    """Whether a cell of a column of numbers says that there is no value. In text, "null" is a word."""
-    return bool(_MISSING.fullmatch(cell))
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)  # As Excel may write it.
 
 
 def on_lines(numbers: Sequence[int]) -> str:
@@ -49,16 +38,24 @@ def on_lines(numbers: Sequence[int]) -> str:
     return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
 
 
-@dataclass
 class DelimitedFile:
     """A file's layout and, once through, its rows: each is (line number, `width` stripped cells)."""
 
-    name: str
-    separator: str
-    header: list[str] | None
-    width: int
-    sample: list[Row]  # The first rows of data.
-    _rows: Iterator[Row]
+    def __init__(
+        self, name: str, separator: str, header: list[str] | None, first: Sequence[Row], rest: Iterator[Row]
+    ) -> None:
+        self.name, self.separator, self._rows = name, separator, chain(first, rest)
+        self.sample = _data(first)  # The first rows of data.
+        rows = [cells for _, cells in self.sample]
+        if header and separator == "\t" and {*map(len, rows)} == {len(header) + 1} and self.numeric(0):
+            header = ["", *header]  # R leaves its row numbers unnamed.
+        if header:
+            self.width = _width([header, *rows], len(header))
+        elif separator == " ":  # A long row is a fault only where the separator also occurs in text.
+            self.width = min((len(cells) for cells in rows if len(cells) > 1), default=1)
+        else:
+            self.width = _width(rows, _usual_width(self.sample) if separator in ",:" else MAX_LINE_LENGTH)
+        self.header = header and header[: self.width]
 
     def __iter__(self) -> Iterator[Row]:
         width, header, repeats = self.width, self.header, []
@@ -80,10 +77,10 @@ class DelimitedFile:
 
     def values(self, column: int) -> list[str]:
         """The cells of a column in the sample that are not empty."""
-        return [cells[column] for _, cells in self.sample if column < len(cells) and cells[column]]
+        return _column(self.sample, column)
 
     def numeric(self, column: int) -> bool:
-        return _numeric(self.sample, column)
+        return are_numbers(self.values(column))
 
     def label(self, column: int) -> str:
         """A column as a message names it."""
@@ -102,7 +99,7 @@ class DelimitedFile:
 
     def check_comment(self, line: int, cells: list[str]) -> None:
         """Refuse a comment that has the shape of a row."""
-        numbers = (cell for column, cell in enumerate(cells) if _name_like(cell) and self.numeric(column))
+        numbers = (cell for column, cell in enumerate(cells) if is_name(cell) and self.numeric(column))
         if len(cells) == self.width and (self.width > 1 or cells[0][1:2].isalnum()) and not any(numbers):
             raise self.error(
                 line,
@@ -125,100 +122,86 @@ def read_table(
     encoding: str = "utf-8",
     separator: str | None = None,
     header: bool | None = None,
-    recognise: Callable[[list[str]], bool] = lambda cells: False,
+    recognise: Recogniser = lambda cells: False,
     separators: str = SEPARATORS,
-    holds: Literal["rows", "terms", "documents"] = "rows",
+    is_list: bool = False,
 ) -> DelimitedFile:
     """Open a delimited file, or standard input for "-". The layout is found from its first lines.
 
     Unless `header` says, a row at the top is the header if `recognise` knows its cells as column names, or
-    if it has text above a column of numbers. A list of terms has columns only if it has a header or every
-    line is split. A table of documents has a header on its first line, and no comments.
+    if it has text above a column of numbers. A list has columns only with a header, or if all lines split.
     """
-    name, documents = "standard input" if str(path) == "-" else str(path), holds == "documents"
-    lines = read_lines(path, name, encoding, MAX_DOCUMENT_LENGTH if documents else MAX_LINE_LENGTH)
+    name, lines = display_name(path), read_lines(path, encoding, MAX_LINE_LENGTH)
     top = list(islice(lines, SAMPLE_LINES))
-    if top and (declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', top[0][1], re.IGNORECASE)):
+    if top and (declared := _DECLARED.fullmatch(top[0][1])):
         separator, top = separator or declared[1], top[1:]
-    if separator:
-        separator = named_separator(separator)
-    else:
-        separator = find_separator(top[:1], PUNCTUATION) if documents else find_separator(top, separators)
-        if (
-            holds == "terms"
-            and not header
-            and not any(recognise(text.strip().split(separator)) for _, text in top)
-        ):
-            is_split = all(separator in text for _, text in top if text.strip() and text[0] != "#")
-            separator = separator if is_split else "\t"
-    rest = split_rows(chain(top, lines), separator, name, comments=not documents)
-    rows: list[Row] = []
+    if not separator:
+        separator, texts = find_separator(top, separators), [text.strip() for _, text in top]
+        is_split = all(separator in text for text in texts if text and text[0] != "#")
+        if is_list and not (header or is_split or any(recognise(text.split(separator)) for text in texts)):
+            separator = "\t"
+    separator = named_separator(separator)
+    rest, rows = split_rows(chain(top, lines), separator, name, comments=True), list[Row]()
     for row in rest:
         rows.append(row)
-        if len(rows) >= SAMPLE_LINES and not isinstance(row[1], Comment):
+        if row[0] >= top[-1][0] and not isinstance(row[1], Comment):
             break
-    if not (data := [row for row in rows if not isinstance(row[1], Comment)]):
+    if not (data := _data(rows)):
         raise InputError(f"{name} holds no rows. Check that it is the file that you meant.")
-    names = data[0] if documents else None if header is False else _header(name, rows, data, recognise)
-    if names and header is None and not documents and not recognise(names[1]):
+    # With no header, only lines that no separator splits can be titles.
+    has_titles = _usual_width(data) > 1 and not is_list
+    first = next((row for row in data[:MAX_TITLE_ROWS] if has_titles and len(row[1]) > 1), data[0])
+    names = None if header is False else _header(name, rows, recognise) or (first if header else None)
+    if names and header is None and not recognise(names[1]):
         log.warning(
             "%s: line %d is read as column names. If it is data, pass `header=False`.", name, names[0]
         )
-    # With no header, only lines that no separator splits can be titles.
-    first = next((row for row in data[:MAX_TITLE_ROWS] if len(row[1]) > 1), data[0])
-    first = first if _usual_width(data) > 1 and holds == "rows" else data[0]
-    names = names or (first if header else None)
     if (start := (names or first)[0]) > data[0][0]:
         log.warning("%s: the table starts on line %d; what is above it is left out.", name, start)
-    rows = (
-        [row for row in rows if row[0] > start]
-        if names
-        else [row for row in rows if row[0] >= start or isinstance(row[1], Comment)]
-    )
-    sample = [row for row in rows if not isinstance(row[1], Comment)]
-    if not names:
-        return DelimitedFile(name, separator, None, _width(sample, separator), sample, chain(rows, rest))
-    cells = names[1]
-    if (
-        separator == "\t"
-        and sample
-        and all(len(row) == len(cells) + 1 for _, row in sample)
-        and _numeric(sample, 0)
-    ):
-        cells = ["", *cells]  # R leaves its row numbers unnamed.
-    width = max(min(_filled_to(row), len(cells)) for _, row in [names, *sample])
-    return DelimitedFile(name, separator, cells[:width], width, sample, chain(rows, rest))
+    if names:
+        return DelimitedFile(name, separator, names[1], [row for row in rows if row[0] > start], rest)
+    kept = [row for row in rows if row[0] >= start or isinstance(row[1], Comment)]
+    return DelimitedFile(name, separator, None, kept, rest)
 
 
-def _header(
-    name: str, rows: Sequence[Row], data: Sequence[Row], recognise: Callable[[list[str]], bool]
-) -> Row | None:
-    """A row of names with nothing above it that could be data; or else such a comment above all the rows."""
+def read_documents(path: Path, encoding: str) -> DelimitedFile:
+    """A table with its header on the first line, no comments, and cells of any length."""
+    name, lines = display_name(path), read_lines(path, encoding, MAX_DOCUMENT_LENGTH)
+    top = list(islice(lines, 1))
+    if top and (declared := _DECLARED.fullmatch(top[0][1])):
+        separator, top = declared[1], []
+    else:
+        separator = find_separator(top, PUNCTUATION)
+    rows = split_rows(chain(top, lines), separator, name, comments=False)
+    if not (first := list(islice(rows, 20))):
+        raise InputError(f"{name} holds no rows. Check that it is the file that you meant.")
+    return DelimitedFile(name, separator, first[0][1], first[1:], rows)
+
+
+def _header(name: str, rows: Sequence[Row], recognise: Recogniser) -> Row | None:
+    """A row of names above all that could be data; or else such a comment above all the rows."""
+    data = _data(rows)
     width = _usual_width(data)
-    numeric = [column for column in range(width) if _numeric(data[len(data) // 2 :], column)]
+    numeric = [i for i in range(width) if are_numbers(_column(data[len(data) // 2 :], i))]
 
     def names_numbers(cells: list[str]) -> bool:
-        return any(_name_like(cells[column]) for column in numeric if column < len(cells))
+        return any(is_name(cells[i]) for i in numeric if i < len(cells)) and not any(
+            map(number, cells[width:])
+        )
 
-    found, most_filled, may_be_data = None, 0, False
+    found, is_below_data = None, False
     for line, cells in data[:MAX_TITLE_ROWS]:
-        is_first = _filled(cells) > most_filled and not may_be_data
+        is_fullest = not is_below_data and _filled(cells) > (_filled(found[1]) if found else 0)
+        if recognise(cells) and not is_fullest:
+            raise InputError(
+                f"{name}, line {line}: these look like column names, but the rows above may be data. "
+                "Delete those rows, or pass `header=False`."
+            )
         if recognise(cells):
-            if not is_first:
-                raise InputError(
-                    f"{name}, line {line}: these look like column names, but the rows above may be data. "
-                    "Delete those rows, or pass `header=False`."
-                )
             return line, cells
-        if (
-            is_first
-            and names_numbers(cells)
-            and max(2, width - 1) <= _filled(cells)
-            and not any(map(number, cells[width:]))
-        ):
+        if is_fullest and names_numbers(cells) and _filled(cells) >= max(2, width - 1):
             found = line, cells
-        most_filled = max(most_filled, _filled(cells))
-        may_be_data |= len(cells) == width and _filled(cells) > 1 and not names_numbers(cells)
+        is_below_data |= len(cells) >= width and _filled(cells) > 1 and not names_numbers(cells)
     for line, cells in reversed(rows[: rows.index(data[0])]) if not found else ():
         cells = [cells[0].lstrip("# ") or "#", *cells[1:]]
         if len(cells) >= width > 1 and (recognise(cells) or (len(cells) == width and names_numbers(cells))):
@@ -226,22 +209,16 @@ def _header(
     return found
 
 
-def _numeric(rows: Sequence[Row], column: int) -> bool:
-    cells = [cells[column] for _, cells in rows if column < len(cells) and not missing(cells[column])]
-    return 2 * sum(number(cell) is not None for cell in cells) > len(cells)
+def _data(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if not isinstance(row[1], Comment)]
 
 
-def _name_like(cell: str) -> bool:
-    """Whether a cell above numbers names them, and is not one of them, however badly typed."""
-    return number(cell) is None and not missing(cell) and not _NUMBER_LIKE.search(cell)
+def _column(rows: Sequence[Row], column: int) -> list[str]:
+    return [cells[column] for _, cells in rows if column < len(cells) and cells[column]]
 
 
 def _filled(cells: list[str]) -> int:
     return sum(map(bool, cells))
-
-
-def _filled_to(cells: list[str]) -> int:
-    return max(column for column, cell in enumerate(cells, 1) if cell)
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -250,9 +227,6 @@ def _usual_width(rows: Sequence[Row]) -> int:
     return max(counts, key=lambda width: (counts[width], width))
 
 
-def _width(rows: Sequence[Row], separator: str) -> int:
-    """Of a table with no header. A long row is a fault only where the separator also occurs in text."""
-    if separator == " ":
-        return min((len(cells) for _, cells in rows if len(cells) > 1), default=1)
-    widest = _usual_width(rows) if separator in ",:" else MAX_LINE_LENGTH
-    return max(_filled_to(cells) for _, cells in rows if len(cells) <= widest)
+def _width(rows: Sequence[list[str]], widest: int) -> int:
+    """Up to the last column that any row fills, of the first `widest`."""
+    return max((column for cells in rows for column, cell in enumerate(cells[:widest], 1) if cell), default=1)
