@@ -34,7 +34,9 @@ class Measure(Generic[R]):
 
     name: ClassVar[str]
     range: ClassVar[tuple[float, float]] = (0.0, 1.0)
-    needs: ClassVar[tuple[str, ...]] = ()  # With the default options: "wordnet", "wikipedia" or "text".
+    needs: ClassVar[
+        tuple[str, ...]
+    ] = ()  # With default options: "wordnet", "wikipedia", "text" or "vectors".
     symmetric = True
     sets_only = False  # Whether even a single term is scored as a set.
     combine: Combine = "bma"  # How the scores of two sets' members make one.

@@ -17,6 +17,7 @@ DEFAULT = "hybrid"
 _MODULES = {
     "hybrid.hybrid": "hybrid",
     "hybrid.hybrid_sim": "hybrid-sim",
+    "pretrained.embedding": "embedding",
     "taxonomy.formulas": "path shortest-path weighted-path lch wup li ancestor-jaccard ancestor-overlap "
     "lin jcn relevance wang",
     "taxonomy.groupwise": "res simgic profile",

@@ -76,6 +76,12 @@ def scores(measure: Measure[Any], terms: Sequence[object]) -> Floats:
     return tiling.pairs(for_terms(measure, distinct), distinct, left, right)
 
 
+def text_scores(measure: Measure[Any], texts: Sequence[object]) -> Floats:
+    """As `scores`, for documents."""
+    distinct, codes = enumerate_distinct(documents(texts))
+    return tiling.text_pairs(measure, distinct, codes[0::2].copy(), codes[1::2].copy())
+
+
 def matrix(measure: Measure[Any], rows: Iterable[object], columns: Iterable[object] | None) -> Floats:
     """Every row term against every column term. The columns default to the rows."""
     rows = listed(rows)

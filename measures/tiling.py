@@ -17,12 +17,21 @@ Resolver: TypeAlias = Callable[[Sequence[str]], Any]
 
 def pairs(measure: Measure[Any], terms: Sequence[str], left: Ints, right: Ints) -> Floats:
     """The score of `terms[left[i]]` with `terms[right[i]]`, for each i."""
-    room = _room(measure, terms)
+    return _pairs(measure, _resolver(measure), terms, left, right, _room(measure, terms))
+
+
+def text_pairs(measure: Measure[Any], texts: Sequence[str], left: Ints, right: Ints) -> Floats:
+    return _pairs(measure, measure.resolve_texts, texts, left, right, measure.terms_at_once)
+
+
+def _pairs(
+    measure: Measure[Any], resolve: Resolver, terms: Sequence[str], left: Ints, right: Ints, room: int
+) -> Floats:
     if len(terms) <= room:
-        return np.asarray(measure.compare(_resolver(measure)(terms), left, right), np.float64)
+        return np.asarray(measure.compare(resolve(terms), left, right), np.float64)
     result = np.empty(len(left))
     for some in _tiles(left, right, room // 2):
-        resolved, a, b = _resolve_some(_resolver(measure), terms, left[some], right[some])
+        resolved, a, b = _resolve_some(resolve, terms, left[some], right[some])
         result[some] = measure.compare(resolved, a, b)
     return result
 

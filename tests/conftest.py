@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from generated_wiki import write_dump
-from real_data import DATA, data
+from real_data import DATA, data, unavailable
 
 import relatum
 
@@ -109,3 +109,33 @@ def wiki_store(tmp_path_factory, wordnet_store, wiki_dump):
 @pytest.fixture(scope="session")
 def wiki_kb(wiki_store):
     return relatum.open(wiki_store)
+
+
+@pytest.fixture(scope="session")
+def minilm(tmp_path_factory):
+    """A folder with all-MiniLM-L6-v2 in ONNX, and the settings of its original."""
+    from huggingface_hub import snapshot_download
+
+    folder = tmp_path_factory.mktemp("models") / "minilm"
+    try:
+        snapshot_download(
+            "Xenova/all-MiniLM-L6-v2", allow_patterns=["*.json", "*.md", "onnx/*"], local_dir=folder
+        )
+        settings = ["modules.json", "1_Pooling/*", "sentence_bert_config.json"]
+        snapshot_download("sentence-transformers/all-MiniLM-L6-v2", allow_patterns=settings, local_dir=folder)
+    except OSError:
+        unavailable("needs the model all-MiniLM-L6-v2 from the Hugging Face hub")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model_store(tmp_path_factory, wiki_store, minilm):
+    """The folder of a store with WordNet, the generated wiki and MiniLM."""
+    folder = shutil.copytree(wiki_store, tmp_path_factory.mktemp("model") / "store")
+    relatum.open(folder).ingest_vectors(minilm)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model_kb(model_store):
+    return relatum.open(model_store)

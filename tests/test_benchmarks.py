@@ -22,6 +22,7 @@ SCRIPTS = {
     "interfaces": ("--store {wiki} -m hybrid -m wup", "| `wup` |"),
     "nearest": ("--store {wiki} -m wup --queries 2", "| `wup` |"),
     "phenotypes": ("", "cross-validated"),
+    "pretrained": ("--store {model}", "| `hybrid` |"),
     "reproduce": ("--store {wiki}", "Sources:"),
     "scale": ("--articles 300", "Memory after scoring"),
     "soak": ("--store {wiki}", "equalled the serial one"),
@@ -32,7 +33,8 @@ SCRIPTS = {
     "wordnet": ("--store {wiki}", "first run"),
 }
 READ_PUBLISHED_DATA = (
-    "evaluation fit_hybrid gloss_ablation phenotypes reproduce text_measures wikiwalk_table wordnet"
+    "evaluation fit_hybrid gloss_ablation phenotypes pretrained reproduce text_measures "
+    "wikiwalk_table wordnet"
 )
 
 
@@ -41,7 +43,7 @@ def test_every_script_is_listed():
 
 
 @pytest.mark.parametrize("script", SCRIPTS)
-def test_a_script_runs(script, wordnet_store, wiki_store, wiki_dump, tmp_path):
+def test_a_script_runs(script, wordnet_store, wiki_store, wiki_dump, tmp_path, request):
     environment = {**os.environ, "BENCHMARK_SCALE": "0.002", "PYTHONUTF8": "1"}
     if script in READ_PUBLISHED_DATA.split():
         environment["RELATUM_DATASETS"] = str(data("gold"))
@@ -50,6 +52,8 @@ def test_a_script_runs(script, wordnet_store, wiki_store, wiki_dump, tmp_path):
     arguments, wanted = SCRIPTS[script]
     places = {"wiki": wiki_store, "dump": wiki_dump, "folder": tmp_path, "packed": tmp_path / "wiki.xml.bz2"}
     places["small"] = write_small_graph(tmp_path / "small")
+    if "{model}" in arguments:
+        places["model"] = request.getfixturevalue("model_store")
     if script == "fit_hybrid":
         places["packed"].write_bytes(bz2.compress(wiki_dump.read_bytes()))
         shutil.copytree(wordnet_store, tmp_path / "0")

@@ -10,7 +10,9 @@ from relatum.text.spelling import edits
 
 SHORTEST = 4
 SHORTEST_FOR_TWO_SLIPS = 7
-EVERYDAY = -1.0  # People seldom get the first letter wrong, so only for a word this familiar is that a slip.
+# People seldom get the first letter wrong, or slip twice in a word that is not long, so only a word this
+# familiar is reached that way.
+EVERYDAY, LONG = -1.0, 9
 SLIP = 6.0  # What a slip of cost 1 takes off a word's log-odds.
 
 
@@ -41,7 +43,8 @@ class Speller:
     def _best(self, typed: str, costs: Mapping[str, float]) -> str:
         texts = [text for text in costs if text == text.strip()]
         familiarity = self._familiarity(texts)
-        at_start = np.array([text[0] != typed[0] and costs[text] >= 1 for text in texts], bool)
-        familiarity[at_start & (familiarity < EVERYDAY)] = -np.inf
+        most = 1.1 if len(typed) < LONG else np.inf
+        unlikely = np.array([costs[text] >= (1 if text[0] != typed[0] else most) for text in texts], bool)
+        familiarity[unlikely & (familiarity < EVERYDAY)] = -np.inf
         merits = familiarity - SLIP * np.array([costs[text] for text in texts])
         return texts[int(merits.argmax())] if np.isfinite(merits).any() else ""

@@ -266,11 +266,22 @@ class Reader(Sources):
                 return meaning._replace(
                     status="guessed", form=" ".join(part for part in parts if " " not in part)
                 )
+        if meaning.status == "unknown" and meaning.words and self.model:
+            meaning = meaning._replace(status=self._in_model(term))
         return meaning if allows(lookup, meaning.status) else Meaning()
 
+    def _in_model(self, term: str) -> str:
+        """The status of a term that no other source knows. The pieces of a misspelling would mislead."""
+        assert self.model
+        if self.model.has(term):
+            return "exact"
+        is_slip = self.wordnet and any(guessing.is_misspelt(self.wordnet, word) for word in words(term))
+        return "guessed" if self.model.can_guess(term) and not is_slip else "unknown"
+
     def is_attested(self, term: str) -> bool:
-        """Whether the wiki or a text has the whole term often enough to know it."""
-        return self.is_linked(term) or self.uses(term, SURE_USES) >= SURE_USES
+        """Whether the model has the whole term, or the wiki or a text has it often enough to know it."""
+        in_model = self.model is not None and " " not in term and self.model.has(term)
+        return in_model or self.is_linked(term) or self.uses(term, SURE_USES) >= SURE_USES
 
     def is_linked(self, term: str) -> bool:
         return bool(self.wiki and self.wiki.dictionary.frequencies([term])[0] >= LEAST_LINKS)

@@ -10,6 +10,7 @@ from relatum.graph.concepts.ontologies import Ontologies
 from relatum.graph.corpus.index import TextIndex
 from relatum.graph.reading.alignment import Alignment
 from relatum.graph.store.snapshot import Store
+from relatum.graph.vectors.model import Model, model_of
 from relatum.graph.wikipedia.view import Wikipedia
 from relatum.graph.wordnet.usage import Usage
 from relatum.graph.wordnet.view import WordNet
@@ -40,6 +41,10 @@ class Sources:
     @cached_property
     def ontologies(self) -> Ontologies | None:
         return self.store.view(Ontologies) if self.store.named("ontology") else None
+
+    @cached_property
+    def model(self) -> Model | None:
+        return self.store.view(model_of) if "vectors" in self.store.sources else None
 
     @cached_property
     def texts(self) -> list[TextIndex]:

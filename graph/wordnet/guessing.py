@@ -90,6 +90,11 @@ def _word_parts(wordnet: WordIndex, word: str) -> list[str]:
     return []
 
 
+def is_misspelt(wordnet: WordIndex, word: str) -> bool:
+    """Whether a word is not listed, but is one letter too many or too few from one that is."""
+    return len(word) <= MAX_WORD_LENGTH and not _listed(wordnet, [word]) and _is_slip(wordnet, word, 0.6)
+
+
 def _is_slip(wordnet: WordIndex, word: str, cost: float) -> bool:
     """Whether an unlisted word is more likely a misspelling, as "pilllow" is, than made of parts."""
     return bool(

@@ -122,7 +122,7 @@ class Blend(NamedTuple):
         return f"The score sums all that the two share: {named}.", list(evidence.values())
 
     def _mean(self, left: Ints, right: Ints) -> Floats:
-        total, weights = np.zeros(1), np.zeros(1)
+        total, weights = np.zeros(right.shape), np.zeros(right.shape)
         for layer in self.layers:
             amounts, counted = layer.terms(left, right)
             total, weights = total + amounts, weights + counted

@@ -7,15 +7,17 @@ import numpy as np
 
 from relatum.core.arrays import Bools, Floats, Ints, best
 from relatum.graph.reading.reader import Lookup, Meaning
-from relatum.graph.terms import PartOfSpeech, is_page, is_prose, page_title
+from relatum.graph.terms import PartOfSpeech, is_page, is_prose, page_title, synset_name
 from relatum.graph.wordnet.usage import Usage
 from relatum.measures.base import Prior
 from relatum.measures.explanation import Reasons, Sense
+from relatum.measures.hybrid.alignment import Alignment
 from relatum.measures.hybrid.blend import Blend, Cosines, Layer
 from relatum.measures.hybrid.kinds import Kinds
 from relatum.measures.hybrid.parts import Parts
+from relatum.measures.hybrid.pretrained import Pretrained
 from relatum.measures.hybrid.profiles import Profile, Profiler, Weights
-from relatum.measures.reading import ReadingMeasure
+from relatum.measures.reading import GUESS, ReadingMeasure
 from relatum.measures.vectors.cosine import join
 from relatum.measures.vectors.memory import VectorCache
 from relatum.measures.vectors.sparse import scaled
@@ -24,13 +26,16 @@ from relatum.text.forms import base_forms, inflections, squash
 
 # Where the cosines of walks and of documents, and the means for terms and for texts, turn logarithmic.
 WALK_FLOOR, DOCUMENTS_FLOOR, FLOOR, TEXTS_FLOOR = 0.01, 0.02, 0.4, 0.05
+FROM_PIECES = 0.8  # The share of `model` that is left for a term that the model does not list whole.
+LONG_TEXTS = 0.06  # The share of `model_for_texts` that is left for texts too long to align.
 
 
 class Hybrid(ReadingMeasure[Blend], Weights):
-    """Relatedness from every source in the store: a walk on WordNet, steered by text and by Wikipedia.
+    """Relatedness from every source in the store: a walk on WordNet, steered by the others.
 
     The score is a mean of three cosines: of the terms' walks with weight 1, of their gloss vectors with
     weight `glosses`, and of the documents that have them with weight `documents`.
+    A pretrained model adds a fourth.
     """
 
     name = "hybrid"
@@ -45,6 +50,8 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         self.parts, profiler = self.store.view(Parts), Profiler(self.store, self)
         weights, floors = (1.0, self.glosses, self.documents), (WALK_FLOOR, math.inf, DOCUMENTS_FLOOR)
         self._layers = list(zip(profiler.blocks, weights, floors, strict=True))
+        has_model = "vectors" in self.store.sources and self.model > 0
+        self._pretrained = self.store.view(Pretrained) if has_model else None
         self.cache = VectorCache(self.store, lambda terms: map(profiler.profile, self.read(terms)))
 
     def read(self, terms: Sequence[str]) -> list[Meaning]:
@@ -54,22 +61,36 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         return min(self.terms_at_once, self.cache.room(terms))
 
     def resolve(self, terms: Sequence[str]) -> Blend:
-        profiles = self.cache.get(terms)
+        profiles, wordnet = self.cache.get(terms), self._reader.wordnet
+        limits = np.array([profile.limit for profile in profiles])
+        # Beside a model, the graph counts for less where it only guesses, or has barely seen the term.
+        trust = limits**2 if self._pretrained else 1.0
         layers = [
-            Layer(Cosines(join([profile.vectors[i] for profile in profiles]), blocks), weight, floor)
+            Layer(Cosines(join([profile.vectors[i] for profile in profiles]), blocks), weight * trust, floor)
             for i, (blocks, weight, floor) in enumerate(self._layers)
             if blocks and weight
         ]
-        wordnet = self._reader.wordnet
+        if self._pretrained:
+            whole = np.array([profile.in_model for profile in profiles], bool)
+            weights = self.model * np.where(whole, 1, FROM_PIECES)
+            layers.append(self._pretrained.for_terms([profile.wording for profile in profiles], weights))
+            limits = np.where(whole, 1, np.maximum(limits, GUESS))
         kinds = Kinds.of(wordnet, [profile.kinds for profile in profiles], self.kinds) if wordnet else None
-        return Blend(layers, FLOOR, np.array([profile.limit for profile in profiles]), kinds)
+        return Blend(layers, FLOOR, limits, kinds)
 
     def resolve_texts(self, texts: Sequence[str]) -> Blend:
-        layers = [
+        wholes = [
             Layer(Cosines(part.resolve_texts(texts), [block]), weight)
             for part, block, weight in self.parts.for_documents()
         ]
-        return Blend(layers, TEXTS_FLOOR)
+        layers, short = [Layer(Blend(wholes, TEXTS_FLOOR), 1.0)], np.zeros(len(texts))
+        if self.parts.walk and self.alignment:
+            aligned = Alignment(self.parts.walk, texts)
+            layers, short = [*layers, Layer(aligned, self.alignment * aligned.trust)], aligned.trust
+        if self._pretrained:
+            weights = self.model_for_texts * (LONG_TEXTS + (1 - LONG_TEXTS) * short)
+            layers.append(self._pretrained.for_texts(texts, weights))
+        return Blend(layers)
 
     def compare(self, resolved: Blend, left: Ints, right: Ints) -> Floats:
         return resolved.scores(left, right)
@@ -85,6 +106,8 @@ class Hybrid(ReadingMeasure[Blend], Weights):
             known[i] = any(
                 len(ids) for ids, _ in (meaning.synsets, meaning.articles, meaning.concepts)
             ) or any(len(text.contexts(*text.sentences(meaning), 1)[0]) for text in self.parts.texts)
+            if self._pretrained and not known[i] and meaning.status != "unknown":
+                known[i] = self._pretrained.model.can_guess(meaning.words)
         return known
 
     def suggest(self, term: str) -> list[str]:
@@ -143,7 +166,8 @@ class Hybrid(ReadingMeasure[Blend], Weights):
             own = (scaled(glosses.of_synset(node)) for node in nodes.tolist())
             fit = np.array([values @ described[ids] for ids, values in own]) + 1e-3
             return [walk.strongest_sense(term, (nodes, priors * fit**4), other.vectors[0])]
-        return [Sense(term, meaning.words, "known from its use in text")]
+        in_text = self._reader.uses(meaning.words, 1)
+        return [Sense(term, meaning.words, "known from its use in text" if in_text else "known to the model")]
 
     def candidates(self, term: str, k: int) -> Sequence[str]:
         return self.shortlist(term, k, lambda terms: np.zeros(len(terms)))
@@ -155,6 +179,8 @@ class Hybrid(ReadingMeasure[Blend], Weights):
             return parts.concepts.candidates(term, k)
         if parts.walk and not is_page(term):
             found += parts.walk.search(term, self.cache.get([term])[0].vectors[0], k, spare=3, prior=prior)
+        if self._pretrained and not (is_page(term) or synset_name(term)):
+            found += self._pretrained.nearest(self.cache.get([term])[0].wording, 2 * k + 10)
         wordnet, own = self._reader.wordnet, meaning.synsets[0][:1]
         if not (
             meaning.name_share

@@ -25,11 +25,11 @@ GLOSS_ENTRIES = 500
 
 
 class Parts:
-    """`store.view(Parts)`. An empty store is asked for WordNet."""
+    """`store.view(Parts)`. A store with no source but a model is asked for WordNet."""
 
     def __init__(self, store: Store) -> None:
         self._store, held, reader = store, store.sources, store.view(Reader)
-        self.walk = Walk.of(store) if "wordnet" in held or not held else None
+        self.walk = Walk.of(store) if "wordnet" in held or held.keys() <= {"vectors"} else None
         self.glosses = GlossVector.of(store, top=GLOSS_ENTRIES) if self.walk else None
         self.wikiwalk = WikiWalk.of(store, epsilon=ROUGH_WALK) if "wikipedia" in held else None
         self.concepts = Walk.of(store, over="ontology") if store.named("ontology") else None

@@ -20,6 +20,7 @@ from relatum.core.arrays import (
 )
 from relatum.graph.reading.alignment import translated
 from relatum.graph.reading.reader import LEAST_USES, Meaning, Reader
+from relatum.graph.reading.wording import wording
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import is_page, synset_name
 from relatum.graph.wikipedia.dictionary import QUALIFIER
@@ -63,14 +64,19 @@ class Weights:
     glosses: Weight = 1.0
     documents: Weight = 0.25
     kinds: Annotated[float, 0, 1] = 0.62
+    model: Weight = 1.3
+    model_for_texts: Weight = 12.0
+    alignment: Weight = 3.0
 
 
 class Profile(NamedTuple):
-    """A term's vector in each layer, and the highest score that it may have."""
+    """A term's vector in each layer, the highest score that it may have, and its words for a model."""
 
     vectors: tuple[Vector, ...]
     kinds: Vector
     limit: float
+    wording: str
+    in_model: bool  # Whether the model lists those words whole.
 
     @property
     def nbytes(self) -> int:
@@ -148,7 +154,10 @@ class Profiler:
         vectors = _placed(blocks, self._beside_walk), glosses, _placed(documents, self._in_text)
         is_sure = listed or len(meaning.concepts[0]) or is_page(meaning.form)
         limit = 1.0 if is_sure else max(limit, GUESS * bool(meaning.parts))
-        return Profile(tuple(map(unit, vectors)), kinds, limit)
+        words = wording(self._reader, meaning) if self._reader.model else ""
+        model = self._reader.model
+        in_model = meaning.status != "guessed" and model is not None and model.has(words)
+        return Profile(tuple(map(unit, vectors)), kinds, limit, words, in_model)
 
     def _on_wordnet(
         self, meaning: Meaning, associates: Sparse, neighbours: Sparse, seen: int

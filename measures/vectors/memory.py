@@ -30,9 +30,10 @@ def _remembered(store: Store) -> LRUCache[tuple[object, str], Any]:
 
 
 class VectorCache(Generic[V]):
-    """One measure's share. `make` is given a few terms at a time."""
+    """One measure's share. `make` is given up to `step` terms at a time."""
 
-    def __init__(self, store: Store, make: Callable[[Sequence[str]], Iterable[V]]) -> None:
+    def __init__(self, store: Store, make: Callable[[Sequence[str]], Iterable[V]], step: int = 16) -> None:
+        self._step = step
         self._make, self._vectors, self._key = make, store.view(_remembered), object()
 
     def get(self, terms: Sequence[str]) -> list[V]:
@@ -43,7 +44,7 @@ class VectorCache(Generic[V]):
             except KeyError:
                 found = {term: vectors[key, term] for term in terms if (key, term) in vectors}
         missing = [term for term in dict.fromkeys(terms) if term not in found]
-        step = min(16, spans(len(missing), 1)[0].stop)
+        step = self._step if self._step > SAMPLE else min(self._step, spans(len(missing), 1)[0].stop)
         chunks = [missing[i : i + step] for i in range(0, len(missing), step)]
         found.update(zip(missing, chain(*in_threads(self._remember, chunks)), strict=True))
         return [found[term] for term in terms]

@@ -179,6 +179,18 @@ class Engine:
         """
         return float(self.text_matrix([a], [b], measure, **options)[0, 0])
 
+    def text_scores(
+        self, pairs: Iterable[Sequence[str]], measure: str = DEFAULT, **options: Option
+    ) -> Floats:
+        """The score of each pair of sentences or documents, from 2-tuples or a frame of two columns.
+
+        Raises `InputError` for an item that is not a pair.
+
+        >>> kb.text_scores([("Dogs bark.", "Dogs bark."), ("Dogs bark.", "")])
+        array([ 1., nan])
+        """
+        return scoring.text_scores(self._workspace.measure(measure, **options), inputs.flatten(pairs))
+
     def text_matrix(
         self,
         texts: Iterable[str],
@@ -470,6 +482,24 @@ class Engine:
         return self._workspace.ingest(
             job(self._workspace.store, path, ontology, filters, columns, encoding), replace
         )
+
+    def ingest_vectors(
+        self, source: File, *, language: str = "en", encoding: str = "utf-8", replace: bool = False
+    ) -> dict[str, Any]:
+        """Add a pretrained model, which `hybrid` then draws on, and `embedding` uses alone.
+
+        `source` is a sentence encoder in ONNX, by its name on the hub or its folder; or a file of word
+        vectors, in `language` and `encoding`. The store keeps a copy, so it then works offline.
+
+        Raises `InputError` for a file that is cut off or a model that is no encoder, `DownloadError` if the
+        hub fails, and `MissingExtraError` for an encoder without the extra `encoder`.
+
+        >>> relatum.open("model").ingest_vectors("vectors.txt")["counts"]
+        {'words': 2}
+        """
+        from relatum.ingest.vectors.job import job
+
+        return self._workspace.ingest(job(source, language=language, encoding=encoding), replace)
 
     def items(self, ontology: str) -> dict[str, frozenset[str]]:
         """An ontology's annotated items, each with its concepts.

@@ -105,6 +105,11 @@ def test_lines_are_numbered_as_in_the_file(read):
     assert list(table) == [(2, ["a", "b\n# c", "1"]), (5, ["d", "e", "2"])]
 
 
+def test_sentences_on_two_lines_of_a_cell_are_no_rows(read):
+    table = read('id,text,score\n1,"If so, pull it.\nPull it, then.",1\n2,"It was 1,000 m.\nA,b.",0.5\n')
+    assert [cells[1].count("\n") for _, cells in table] == [1, 1]
+
+
 def test_colons_in_terms_do_not_separate(read):
     assert list(read("wiki:Sea_otter wiki:Kelp\n")) == [(1, ["wiki:Sea_otter", "wiki:Kelp"])]
 

@@ -13,7 +13,7 @@ from relatum.measures import registry
 
 WORDS = ["dog", "Cats", "car", "music", "river", "ice cream", "anarchism", "run", "happy", "xqzzyk", ""]
 TEXTS = ["The dog chased a cat across the garden.", "Wolves hunt deer.", "Banks lend money.", "the of", ""]
-ON_WORDS = [name for name in registry.BUILT_IN if name != "profile"]
+ON_WORDS = [name for name in registry.BUILT_IN if name not in ("profile", "embedding")]
 VARIANTS = [
     "wup:over=wikipedia",
     "lin:over=wikipedia",

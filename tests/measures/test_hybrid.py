@@ -26,7 +26,7 @@ def test_accuracy_on_wordnet(kb, monkeypatch, measure, sets):
 
 @pytest.mark.usefixtures("gold")
 def test_accuracy_with_real_articles(full_kb):
-    floors = {"ws353": 0.82, "men-test": 0.85, "rg65": 0.89, "bless": 0.84, "lee": 0.75}
+    floors = {"ws353": 0.82, "men-test": 0.85, "rg65": 0.89, "bless": 0.84, "lee": 0.75, "semrel": 0.76}
     for run in full_kb.evaluate(list(floors), resamples=0).runs:
         assert run.value >= floors[run.dataset.name], run.dataset.name
 

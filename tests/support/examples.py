@@ -10,6 +10,7 @@ FILES = {
     "ratings.csv": b"a,b,score\ncar,automobile,9.5\ndog,wolf,8\ncoast,hill,4\nking,cabbage,0.5\n",
     "notes.txt": b"Otters eat urchins.\nUrchins eat kelp.\n",
     "animals.csv": b"child,parent\ndog,animal\ncat,animal\n",
+    "vectors.txt": b"dog 0.1 0.9\ncat 0.2 0.8\n",
     "pets.csv": b"item,term\nAda,dog\nAda,cat\n",
     "dump.xml": dump(page("Otter", "It swims in [[kelp]]."), page("Kelp", "A seaweed.")),
 }

@@ -140,6 +140,20 @@ def annotations(
     _summarise(source, style)
 
 
+@ingest.command()
+def vectors(
+    source: Annotated[str, Argument(help="An ONNX encoder's hub name or folder, or a file of word vectors.")],
+    language: Annotated[str, Option(help="The language of a file's words.")] = "en",
+    encoding: options.Encoding = "utf-8",
+    replace: options.Replace = False,
+    store: options.Store = None,
+    style: options.Style = Format.table,
+) -> None:
+    """Add a pretrained model, for the default measure to draw on."""
+    with relatum.open(store) as kb:
+        _summarise(kb.ingest_vectors(source, language=language, encoding=encoding, replace=replace), style)
+
+
 def _summarise(source: dict[str, Any], style: Format) -> None:
     details = source["details"]
     note(f"The store holds {source['name']}.")

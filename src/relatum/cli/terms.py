@@ -180,7 +180,9 @@ def info(store: options.Store = None, style: options.Style = Format.table) -> No
         counts = (
             (key, source["name"], source["date"], table, f"{count:,}")
             for key, source in held["sources"].items()
-            for table, count in source["counts"].items()
+            for table, count in (
+                source["counts"] or {"dimensions": source["details"].get("dimensions", 0)}
+            ).items()
         )
         write_rows(["source", "name", "date", "table", "rows"], counts, style)
     else:

@@ -108,3 +108,10 @@ def best(values: Array, count: int) -> Ints:
     """The positions of the `count` largest values, the largest first. No value may be NaN."""
     places, values = largest(np.arange(len(values)), values, max(count, 500))  # Sorting so few is quicker.
     return places[np.argsort(-values, kind="stable")[:count]]
+
+
+def unit_rows(matrix: Array) -> Floats:
+    """Each row scaled to length 1. A row of zeros stays so."""
+    matrix = np.asarray(matrix, np.float64)
+    lengths = np.sqrt((matrix * matrix).sum(axis=1, keepdims=True))
+    return np.asarray(matrix / np.where(lengths > 0, lengths, 1))

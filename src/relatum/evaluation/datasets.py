@@ -14,6 +14,7 @@ from relatum.core.errors import InputError, LimitError, choices
 from relatum.core.progress import log
 from relatum.evaluation import catalogue
 from relatum.evaluation.catalogue import GoldSet
+from relatum.files.cells import number
 from relatum.files.opening import digest, read_text
 from relatum.files.pairs import MARK, Layout, PairFile, open_pairs
 from relatum.files.tabular import DelimitedFile, on_lines
@@ -34,6 +35,7 @@ class Dataset:
     relations: Sequence[str] = ()
     documents: Sequence[str] = ()  # If there are any, the pairs hold their numbers, from 1.
     articles: bool = False
+    sentences: bool = False  # Whether the pairs are texts, and not terms.
     title: str = ""
     credit: str = ""
     files: dict[str, str | None] = field(default_factory=dict)  # The SHA-256 of each.
@@ -56,6 +58,7 @@ def load(given: str | os.PathLike[str], layout: Layout) -> Dataset:
     if isinstance(given, str) and (entry := catalogue.find(given)):
         dataset = _READERS[entry.format](entry, [catalogue.fetch(file) for file in entry.files])
         dataset.title, dataset.credit, dataset.articles = entry.title, entry.credit, entry.terms == "articles"
+        dataset.sentences = entry.terms == "sentences"
         dataset.files = {file: catalogue.contents()["files"][file]["sha256"] for file in entry.files}
         return dataset
     name, path = os.fspath(given), Path(given).expanduser()
@@ -64,7 +67,14 @@ def load(given: str | os.PathLike[str], layout: Layout) -> Dataset:
         raise InputError(f"There is no dataset or file {name!r}. {choices(name, names)}")
     table = open_pairs(path, layout)
     labelled = table.width == 4 and not layout.keys and any(map(is_random, table.values(2)))
-    dataset = _labelled(name, table) if labelled else _rated(name, PairFile(table, layout))
+    if labelled:
+        dataset = _labelled(name, table)
+    elif not layout.keys and _stacked_columns(table):
+        dataset = _stacked(name, [table])
+    else:
+        file = PairFile(table, layout)
+        dataset = _rated(name, file)
+        dataset.sentences = file.holds_sentences
     dataset.title, dataset.files = path.name, {name: digest(path) if path.is_file() else None}
     return dataset
 
@@ -143,6 +153,28 @@ def _relations(entry: GoldSet, paths: Sequence[Path]) -> Dataset:
     return _labelled(entry.name, open_pairs(paths[0], _layout(entry)))
 
 
+def _stacked_columns(table: DelimitedFile) -> list[int]:
+    """As in SemRel: the column whose cells each hold both sentences, a line each, and that of the score."""
+    columns = range(table.width)
+    both = [i for i in columns if table.values(i) and all("\n" in cell for cell in table.values(i))]
+    scores = [i for i in columns if table.numeric(i)]
+    return [both[0], scores[-1]] if len(both) == 1 and scores else []
+
+
+def _stacked(name: str, tables: Sequence[DelimitedFile]) -> Dataset:
+    pairs, gold = [], []
+    for table in tables:
+        both, score = _stacked_columns(table)
+        for line, cells in islice(table, MAX_PAIRS + 1):
+            texts, value = cells[both].split("\n"), number(cells[score])
+            if len(texts) != 2 or value is None:
+                raise table.error(line, "a row needs two sentences, a line each, and a score.")
+            pairs.append((texts[0].strip(), texts[1].strip()))
+            gold.append(value)
+    _check_size(name, len(pairs))
+    return Dataset(name, pairs, np.array(gold), sentences=True)
+
+
 def _aligned(entry: GoldSet, paths: Sequence[Path]) -> Dataset:
     """Pairs in one file and their scores in another."""
     pairs = [(cells[0], cells[1]) for _, cells in open_pairs(paths[0], _layout(entry))]
@@ -172,6 +204,9 @@ def _matrix(entry: GoldSet, paths: Sequence[Path]) -> Dataset:
 
 _READERS: dict[str, Callable[[GoldSet, Sequence[Path]], Dataset]] = {
     "pairs": _pairs,
+    "stacked": lambda entry, paths: _stacked(
+        entry.name, [open_pairs(path, _layout(entry)) for path in paths]
+    ),
     "aligned": _aligned,
     "rankings": _rankings,
     "matrix": _matrix,

@@ -38,7 +38,12 @@ def evaluate(
         files = [absolute(given) for given in (*sets, *measures) if isinstance(given, str | os.PathLike)]
         check_outputs(files, absolute(report))
     datasets = [*{found.name: found for found in (load(given, layout) for given in sets)}.values()]
-    some = [term for dataset in datasets if not dataset.documents for term, _ in dataset.pairs[:100]]
+    some = [
+        term
+        for dataset in datasets
+        if not (dataset.documents or dataset.sentences)
+        for term, _ in dataset.pairs[:100]
+    ]
     make = partial(workspace.measure_for, some)
     scorers = make_scorers(measures, make, pos=settings.pos, encoding=layout.encoding)
     if not datasets:

@@ -41,7 +41,11 @@ class Scorer:
         return self.measure is not None and self.measure.needs == ("text",) and "source" in self.options
 
     def takes(self, dataset: Dataset) -> bool:
-        return not dataset.documents or self.measure is None or bool(self.measure.describe()["documents"])
+        return (
+            not (dataset.documents or dataset.sentences)
+            or self.measure is None
+            or bool(self.measure.describe()["documents"])
+        )
 
 
 def make_scorers(given: object, make: Make, *, pos: bool, encoding: str) -> list[Scorer]:
@@ -87,6 +91,8 @@ def from_measure(spec: str, make: Make, *, pos: bool) -> Scorer:
         if dataset.documents:
             matrix = scoring.text_matrix(measure, dataset.documents, dataset.documents)
             return np.asarray(matrix[tuple(dataset.document_pairs)])
+        if dataset.sentences:
+            return scoring.text_scores(measure, [*chain.from_iterable(dataset.pairs)])
         terms = np.array(dataset.pairs, object)
         terms = WIKI + terms if dataset.articles else terms
         if not (

@@ -4,13 +4,14 @@ import bz2
 import codecs
 import gzip
 import hashlib
+import io
 import lzma
 import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO, TypeAlias
+from typing import Any, BinaryIO, TextIO, TypeAlias
 
 from relatum.core.errors import InputError
 
@@ -31,19 +32,25 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     try:
-        if str(path) == "-":
-            file = open(0, encoding=codec, closefd=False)  # noqa: SIM115
-        else:
-            file = OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=codec)
-        with file:
-            yield file
+        with open_binary(path) as file, io.TextIOWrapper(file, codec) as text:
+            yield text
     except UnicodeError as error:
         raise InputError(
             f"{name} is not {encoding} text. Save it as UTF-8, or name its encoding, "
             'as in `encoding="cp1252"` or `encoding="utf-16"`.'
         ) from error
+
+
+@contextmanager
+def open_binary(path: Path) -> Iterator[BinaryIO]:
+    """As `open_text`, for bytes."""
+    opener = OPENERS.get(path.suffix.lower(), open)
+    try:
+        with open(0, "rb", closefd=False) if str(path) == "-" else opener(path, "rb") as file:
+            yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {display_name(path)}: {cause}.") from error
 
 
 def display_name(path: Path) -> str:

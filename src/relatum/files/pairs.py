@@ -13,9 +13,13 @@ from relatum.files.cells import missing, number
 from relatum.files.rows import PUNCTUATION
 from relatum.files.tabular import DelimitedFile, read_table
 
+SENTENCE_WORDS = 5
 MARK = re.compile(r"-[nvjar]$")  # A part of speech, as MEN and BLESS write it.
 
-_TERM = "(?:word|term|w|t|concept|entity|item|title|phrase|text|lemma|synset|wort|mot|palabra|parola|слово)"
+_TERM = (
+    "(?:word|term|w|t|concept|entity|item|title|phrase|text|sentence|sent|lemma|synset"
+    "|wort|mot|palabra|parola|слово)"
+)
 _ENDS = re.findall(r"(\w+)/(\w+)", "1/2 a/b x/y i/j one/two left/right first/second source/target src/dst")
 _ROLES = re.findall(
     r"(\w+)/(\w+)", "source/target concept/relatum cue/target cue/response prime/target from/to"
@@ -68,6 +72,14 @@ class PairFile:
     @property
     def others(self) -> list[int]:
         return [column for column in range(self.table.width) if column not in (self.a, self.b)]
+
+    @property
+    def holds_sentences(self) -> bool:
+        """Whether the header says so, or most cells have more words than a term would."""
+        table = self.table
+        lengths = sorted(len(cell.split()) for cell in table.values(self.a) + table.values(self.b)) or [0]
+        is_named = bool(table.header and "sentence" in table.header[self.a].lower())
+        return is_named or lengths[len(lengths) // 2] >= SENTENCE_WORDS
 
     def pair(self, cells: list[str]) -> tuple[str, str]:
         """The terms of a row, without marks of their part of speech."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from relatum.core.errors import InputError, LimitError
+from relatum.files.cells import number
 from relatum.files.opening import display_name, open_text
 
 PUNCTUATION = "\t;,|"
@@ -108,13 +109,22 @@ def _quoted(line: int, text: str, lines: Iterator[Line], separator: str, name: s
             ) from None
         # Text follows a closing quote. With tabs, which need no quotes, they are part of the text.
         return text.split("\t") if separator == "\t" else next(parse(taken))
-    if len(taken) > 1:
-        widths, held = {text.count(separator) + 1 for text in taken}, "".join(cells).count(separator)
-        if widths == {len(cells)} or (
-            held >= len(cells) - 1 and (separator == "\t" or len(cells) < min(widths))
-        ):
-            raise InputError(
-                f"{name}, line {line}: a quote opens here and closes on line {line + len(taken) - 1}, "
-                "but each of those lines looks like a row. Take out the quotes or the line breaks."
-            )
+    if len(taken) > 1 and _look_like_rows(taken, cells, separator):
+        raise InputError(
+            f"{name}, line {line}: a quote opens here and closes on line {line + len(taken) - 1}, "
+            "but each of those lines looks like a row. Take out the quotes or the line breaks."
+        )
     return cells
+
+
+def _look_like_rows(lines: Sequence[str], cells: list[str], separator: str) -> bool:
+    """Whether lines that a quote joins into one row of `cells` could each be a row."""
+    if number(cells[-1].strip()) is not None and not re.search(r"\d\s*$|[,;\t]\s*$", lines[0]):
+        return False  # Only the last ends with the score.
+    # A comma with a space after it is prose, unless the row's own have one too.
+    is_prose = separator in ",;" and f"{separator} " not in lines[0].partition('"')[0]
+    *counts, held = (
+        t.count(separator) - is_prose * t.count(f"{separator} ") for t in (*lines, "".join(cells))
+    )
+    own = len(cells) - 1
+    return {*counts} == {own} or (held >= own and (separator == "\t" or own < min(counts)))

@@ -112,7 +112,7 @@ class Workspace:
 
     def graph(self) -> Store:
         """The store, with WordNet added if it has no graph at all."""
-        if not self.store.sources.keys() - {f"corpus:{name}" for name in self.store.named("corpus")}:
+        if {source.kind for source in self.store.sources.values()} <= {"corpus", "vectors"}:
             self.use(lambda store: store.source("wordnet"))
         return self.store
 
@@ -127,7 +127,8 @@ class Workspace:
         from relatum.ingest import pipeline
 
         def finish(store: Store) -> None:
-            if job.key == "wordnet":  # One score builds the default measure's caches, and compiles it.
+            # One score builds the default measure's caches, and compiles it.
+            if job.key in ("wordnet", "vectors") and "wordnet" in store.sources:
                 with task("Preparing the first score"):
                     scoring.scores(registry.measure(store, registry.DEFAULT), ["dog", "cat"])
 

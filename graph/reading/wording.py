@@ -1,0 +1,55 @@
+"""Terms as plain words, for a model that knows no synset, article or concept by its name."""
+
+import numpy as np
+
+from relatum.core.arrays import Ints
+from relatum.graph.corpus.index import TextIndex
+from relatum.graph.corpus.sources import document_articles
+from relatum.graph.reading.reader import Meaning, Reader
+from relatum.graph.store.snapshot import Store
+from relatum.graph.terms import CATEGORY, is_page, is_prose, is_qualified, page_title, synset_name
+
+LEAD_WORDS = 30
+
+
+def wording(reader: Reader, meaning: Meaning) -> str:
+    """A synset's words and gloss; an article's title and first words; a concept's label; a name's title."""
+    term, wordnet, wiki = meaning.form, reader.wordnet, reader.wiki
+    if wordnet and synset_name(term) and len(nodes := meaning.synsets[0]):
+        return f"{', '.join(wordnet.words_of(int(nodes[0]))[:3])}: {wordnet.describe(int(nodes[0]))}"
+    if is_page(term):
+        title, lead = (
+            page_title(term.removeprefix(CATEGORY)),
+            _lead(reader.store, int(meaning.articles[0][0])),
+        )
+        return f"{title}: {lead}" if lead else title
+    if is_qualified(term) or (len(meaning.concepts[0]) and not is_prose(term)):
+        return meaning.words
+    if wiki and meaning.name_share > 0.5 and len(meaning.synsets[0]) and not meaning.parts:
+        return page_title(wiki.label(int(meaning.names[0][0])))
+    return (meaning.words or term).replace("_", " ")
+
+
+def as_typed(reader: Reader, term: str) -> str:
+    """As `wording`, but words and phrases stay as they are."""
+    is_name = is_qualified(term) or synset_name(term)
+    return wording(reader, reader.read([term])[0]) if is_name else term.replace("_", " ")
+
+
+def _lead(store: Store, article: int) -> str:
+    """From the index, which is far quicker to read than the text itself, but has lost its endings."""
+    if "text" not in store.source("wikipedia").counts:
+        return ""
+    index, articles, order = (
+        store.view(TextIndex, "wikipedia"),
+        store.view(document_articles),
+        store.view(_by_article),
+    )
+    place = int(np.searchsorted(articles, article, sorter=order))
+    if place == len(order) or articles[order[place]] != article:
+        return ""
+    return " ".join(map(index.words.at, index.document(int(order[place]))[:LEAD_WORDS].tolist()))
+
+
+def _by_article(store: Store) -> Ints:
+    return np.argsort(store.view(document_articles))

@@ -1,0 +1,1 @@
+"""Pretrained vectors: a sentence encoder, or a table of words."""

@@ -1,0 +1,1 @@
+"""Pretrained vectors: sentence encoders, and files of word vectors."""

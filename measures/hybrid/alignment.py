@@ -1,0 +1,135 @@
+"""Short texts compared word by word: each word with the one most related to it in the other text."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from relatum.core.arrays import Floats, Ints, WeightedRows, offsets, owners, select, sums
+from relatum.core.kernels import kernel
+from relatum.graph.wordnet.view import WordNet
+from relatum.measures.hybrid.blend import Share
+from relatum.measures.inputs import enumerate_distinct
+from relatum.measures.wordnet.walks import Walk
+from relatum.text.stems import stems
+from relatum.text.tokens import stop_words, words
+
+SHORT, LONG = 10, 35  # Between these counts of distinct content words, the alignment's weight falls to 0.
+LONGEST_TEXT = 2_000
+POWER = 0.6  # Of the walks' cosine.
+# A word that WordNet tagged n times weighs (COMMON / (COMMON + n)) ^ RARITY.
+COMMON, RARITY, STOP_WEIGHT = 5.0, 0.4, 0.03
+WORDS_AT_ONCE = 512
+
+
+class Alignment:
+    """A part of a blend: the harmonic mean of how well each text's words are met in the other."""
+
+    def __init__(self, walk: Walk, texts: Sequence[str]) -> None:
+        wordnet = walk.store.view(WordNet)
+        stops = stop_words(wordnet.language)
+        tokens = [[*dict.fromkeys(words(text))] if len(text) <= LONGEST_TEXT else [] for text in texts]
+        sizes = np.array([sum(word not in stops for word in some) for some in tokens])
+        tokens = [some if size < LONG else [] for some, size in zip(tokens, sizes, strict=True)]
+        self._words, codes = enumerate_distinct([*chain.from_iterable(tokens)])
+        self._stems = enumerate_distinct(stems(self._words, wordnet.language))[1]
+        content = ["" if word in stops else word for word in self._words]
+        self._walk, self._vectors = walk, walk.resolve(content)
+        starts, synsets, priors = wordnet.senses(content)
+        tags = sums(owners(starts), priors * wordnet.counts()[synsets], len(content))
+        weights = np.where([*map(bool, content)], (COMMON / (COMMON + tags)) ** RARITY, STOP_WEIGHT)
+        self._texts = WeightedRows(offsets([*map(len, tokens)]), codes, weights[codes])
+        known = sums(owners(self._texts.starts), self._vectors.squares[codes] > 0, len(texts)) > 0
+        self.trust = known * np.clip((LONG - sizes) / (LONG - SHORT), 0, 1) ** 2  # For each text.
+
+    def scores(self, left: Ints, right: Ints) -> Floats:
+        if left.ndim == 1:
+            return self._of_pairs(left, right)
+        forward = self._met(left[:, 0], right)
+        return _mean(
+            forward, (forward if np.array_equal(left[:, 0], right) else self._met(right, left[:, 0])).T
+        )
+
+    def shares(self) -> list[Share]:
+        (own, weights), (others, theirs) = self._texts.row(0), self._texts.row(1)
+        if not len(own) or not len(others):
+            return []
+        table, amounts = self._likeness(own[:, None], others), dict[str, float]()
+        cells = [*zip(range(len(own)), table.argmax(axis=1), weights / weights.sum(), strict=True)]
+        cells += zip(table.argmax(axis=0), range(len(others)), theirs / theirs.sum(), strict=True)
+        for i, j, weight in cells:
+            label = " ~ ".join(dict.fromkeys([self._words[own[i]], self._words[others[j]]]))
+            amounts[label] = amounts.get(label, 0) + weight * table[i, j]
+        return [
+            Share(amount, "matching words", label, "matched words" if " " in label else "in both")
+            for label, amount in amounts.items()
+        ]
+
+    def _likeness(self, left: Ints, right: Ints) -> Floats:
+        """Of words: 1 for two with one stem."""
+        related = np.nan_to_num(self._walk.compare(self._vectors, left, right)) ** POWER
+        return np.where(self._stems[left] == self._stems[right], 1.0, related)
+
+    def _of_pairs(self, left: Ints, right: Ints) -> Floats:
+        starts, ids, weights = self._texts
+        scores = np.empty(len(left))
+        for first in range(0, len(left), WORDS_AT_ONCE):
+            a, b = left[first : first + WORDS_AT_ONCE], right[first : first + WORDS_AT_ONCE]
+            met = []
+            for own, others in ((a, b), (b, a)):
+                bounds, places = select(starts, own)
+                cells, partners = select(starts, others[owners(bounds)])
+                likeness = self._likeness(ids[places][owners(cells)], ids[partners])
+                best = np.zeros((len(places), 1))
+                np.maximum.at(best[:, 0], owners(cells), likeness)
+                met.append(
+                    _weighted_means(bounds, np.arange(len(places), dtype=np.int32), weights[places], best)[
+                        :, 0
+                    ]
+                )
+            scores[first : first + len(a)] = _mean(*met)
+        return scores
+
+    def _met(self, texts: Ints, others: Ints) -> Floats:
+        """For each of `texts` and each of `others`, the mean of the best matches of the former's words."""
+        starts, ids, weights = self._texts
+        (bounds, places), (ends, partners) = select(starts, texts), select(starts, others)
+        (own, codes), (theirs, their_codes) = (
+            np.unique(ids[some], return_inverse=True) for some in (places, partners)
+        )
+        best = np.empty((len(own), len(others)))
+        for first in range(0, len(own), WORDS_AT_ONCE):
+            span = slice(first, first + WORDS_AT_ONCE)
+            _best_in_each(self._likeness(own[span, None], theirs), ends, their_codes, best[span])
+        return _weighted_means(bounds, codes.astype(np.int32), weights[places], best)
+
+
+def _mean(a: Floats, b: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return np.where(a + b == 0, 0, 2 * a * b / (a + b))
+
+
+@kernel
+def _best_in_each(table: Floats, starts: Ints, columns: Ints, best: Floats) -> None:
+    """Each row's greatest value among each text's columns."""
+    for row in range(len(table)):
+        for text in range(len(starts) - 1):
+            value = 0.0
+            for i in range(starts[text], starts[text + 1]):
+                value = max(value, table[row, columns[i]])
+            best[row, text] = value
+
+
+@kernel
+def _weighted_means(starts: Ints, rows: Ints, weights: Floats, table: Floats) -> Floats:
+    """The mean of each text's rows of the table, summed in the order of its words."""
+    means = np.zeros((len(starts) - 1, table.shape[1]))
+    for text in range(len(starts) - 1):
+        total = 0.0
+        for i in range(starts[text], starts[text + 1]):
+            total += weights[i]
+            for column in range(table.shape[1]):
+                means[text, column] += weights[i] * table[rows[i], column]
+        for column in range(table.shape[1]):
+            means[text, column] /= total
+    return means

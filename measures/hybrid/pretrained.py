@@ -1,0 +1,40 @@
+"""The store's model as a layer of `hybrid`, weighted by how well it and the graph know each term."""
+
+from collections.abc import Sequence
+
+from relatum.core.arrays import Floats, best
+from relatum.graph.store.snapshot import Store
+from relatum.measures.hybrid.blend import Layer
+from relatum.measures.pretrained.calibration import Calibrated, Calibration
+from relatum.measures.vectors.dense import Dense, closeness
+from relatum.text.forms import fold
+
+BAG_OF_WORDS = 0.1  # For texts, what a mean of word vectors weighs beside an encoder.
+
+
+class Pretrained:
+    """`store.view(Pretrained)`."""
+
+    def __init__(self, store: Store) -> None:
+        self._calibration = store.view(Calibration)
+        self._embeddings, self.model = self._calibration.embeddings, self._calibration.embeddings.model
+        self._skill = max(self._calibration.skill, 0.001)  # Some weight, for terms that nothing else knows.
+
+    def for_terms(self, wordings: Sequence[str], weight: Floats) -> Layer:
+        whitening = self._calibration.for_terms
+        part = Calibrated(Dense.of(whitening.apply(self._embeddings.of(wordings))), float(whitening.noise[0]))
+        return Layer(part, weight * self._skill)
+
+    def for_texts(self, texts: Sequence[str], weight: Floats) -> Layer:
+        whitening = self._calibration.for_texts
+        part = Calibrated(Dense.of(whitening.apply(self._embeddings.of(texts))), float(whitening.noise[0]))
+        return Layer(part, weight * self._skill * (1 if self.model.reads_order else BAG_OF_WORDS))
+
+    def nearest(self, wording: str, count: int) -> list[str]:
+        """Common words, the nearest first. A word read in pieces draws those that only start like it."""
+        (vector,) = self._calibration.for_terms.apply(self._embeddings.of([wording]))
+        found = best(closeness(self._calibration.common, vector), count * bool(vector.any()))
+        own, words = fold(wording), map(self._embeddings.common[0].at, found.tolist())
+        if " " in own or self.model.has(wording):
+            return [word for word in words if word != own]
+        return [word for word in words if word[0] != own[0]]

@@ -1,0 +1,1 @@
+"""Scores from a pretrained model."""
