@@ -104,7 +104,7 @@ def main() -> None:
                 assert copied.table(table.name) == store.source(copied.key).table(table.name), table.name
         print("\nEvery table came back equal.\n")
         header("Query", "Ladybug", "Neo4j", "Same rows")
-        for query in kb.queries():
+        for query in (query for query in kb.queries() if "relatedness(" not in query["neo4j"]):
             calls = parameters(store, query["name"], query["parameters"], chance)
             (ours, rows), (theirs, same) = (latency(engine, query["name"], calls) for engine in (kb, remote))
             row(query["name"], duration(ours), duration(theirs), "yes" if rows == same else "NO")

@@ -20,9 +20,9 @@ def names() -> tuple[str, ...]:
 
 @cache
 def text(name: str, dialect: str) -> str:
-    """A query of the library, for "ladybug" or "neo4j"."""
-    own = _FOLDER / f"{name}.{dialect}.cypher"
-    return (own if own.exists() else _FOLDER / f"{name}.cypher").read_text("utf-8")
+    """A query of the library, for "ladybug" or "neo4j". One that calls `relatedness` has only the former."""
+    files = (_FOLDER / f"{name}{suffix}.cypher" for suffix in (f".{dialect}", "", ".ladybug"))
+    return next(filter(Path.exists, files)).read_text("utf-8")
 
 
 def for_concepts(query: str) -> str:

@@ -22,8 +22,13 @@ from relatum.text.tokens import language_code, stop_words
 
 PART_LENGTH = 8_000_000  # Characters in one part of the table.
 
+Document: TypeAlias = tuple[str, str, str, bool]  # As `DOCUMENTS` has them.
 Record: TypeAlias = tuple[int, dict[str, Any]]  # With the number of its line or row.
 
+# `titled` says whether the title is the user's own, and so a part of the document.
+DOCUMENTS = TEXT.append(pa.field("id", pa.string())).append(pa.field("titled", pa.bool_()))
+
+_IDS = ("id", "_id", "doc_id", "docid", "document_id", "uid", "key")
 _JSON = {".jsonl", ".ndjson", ".json"}
 _TABLES = {".csv", ".tsv", ".parquet"}
 _PLAIN = {"", ".txt", ".text", ".md", ".rst"}
@@ -54,7 +59,7 @@ def job(
     def build(draft: Draft) -> None:
         skipped = Counter({"files that are not .txt, .md or JSON Lines": passed_over})
 
-        def documents() -> Iterator[tuple[str, str]]:
+        def documents() -> Iterator[Document]:
             with task("Reading the texts", len(files)) as advance:
                 for path, (label, named) in files.items():
                     if _kind(path) in _JSON:
@@ -63,9 +68,9 @@ def job(
                         read = _documents(_table_rows(path, encoding, column), path, label, column)
                     else:
                         read = _plain(path, label, encoding, by_line=named if lines is None else lines)
-                    for heading, text in read:
-                        if text := text.strip():
-                            yield heading, text
+                    for heading, text, name, titled in read:
+                        if text := text.strip() or heading * titled:
+                            yield heading, text, name, titled
                         else:
                             skipped["empty documents"] += 1
                     advance(1)
@@ -158,9 +163,10 @@ def _pieces(path: Path, encoding: str, *, by_line: bool) -> Iterator[tuple[int, 
                 yield number, piece
 
 
-def _plain(path: Path, label: str, encoding: str, *, by_line: bool) -> Iterator[tuple[str, str]]:
+def _plain(path: Path, label: str, encoding: str, *, by_line: bool) -> Iterator[Document]:
     for number, text in _pieces(path, encoding, by_line=by_line):
-        yield (f"{label}:{number}", text) if by_line else (label, _unwrapped(text))
+        name = f"{label}:{number}" if by_line else label
+        yield name, text if by_line else _unwrapped(text), name, False
 
 
 def _unwrapped(text: str) -> str:
@@ -190,14 +196,16 @@ def _table_rows(path: Path, encoding: str, field: str) -> Iterator[Record]:
         return
     try:
         file = pq.ParquetFile(path)
-        wanted = [name for name in file.schema_arrow.names if name in (field, "title", "id")]
+        wanted = [
+            name for name in file.schema_arrow.names if name == field or name.lower() in ("title", *_IDS)
+        ]
         batches = file.iter_batches(1024, columns=wanted if field in wanted else None)
         yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"Cannot read {path} as Parquet: {error}") from None
 
 
-def _documents(records: Iterable[Record], path: Path, label: str, field: str) -> Iterator[tuple[str, str]]:
+def _documents(records: Iterable[Record], path: Path, label: str, field: str) -> Iterator[Document]:
     for number, record in records:
         where = f"{'Row' if _kind(path) == '.parquet' else 'Line'} {number:,} of {path}"
         if field not in record:
@@ -207,21 +215,31 @@ def _documents(records: Iterable[Record], path: Path, label: str, field: str) ->
             )
         if not isinstance(record[field], str | None):
             raise InputError(f"{where} has no string in the field {field!r}. Name another with `field=`.")
-        yield str(record.get("title") or record.get("id") or f"{label}:{number}"), record[field] or ""
+        named = {
+            key.lower(): str(value)
+            for key, value in record.items()
+            if key != field and value not in (None, "")
+        }
+        title, own = named.get("title"), next((named[key] for key in _IDS if key in named), None)
+        place = f"{label}:{number}"
+        yield title or own or place, record[field] or "", own or title or place, bool(title)
 
 
-def _write(documents: Iterable[tuple[str, str]], folder: Path) -> int:
+def _write(documents: Iterable[Document], folder: Path) -> int:
     """Write the table in parts. Returns how many there are."""
     folder.mkdir()
     count = 0
     for count, part in enumerate(_parts(documents), 1):
         # A lone surrogate, from a JSON escape or a file's name, has no UTF-8.
-        columns = [[text.encode(errors="replace") for text in column] for column in zip(*part, strict=True)]
-        pq.write_table(pa.table(columns, schema=TEXT), folder / f"{count:06}.parquet", compression="zstd")
+        *texts, titled = zip(*part, strict=True)
+        columns = [[text.encode(errors="replace") for text in column] for column in texts]
+        pq.write_table(
+            pa.table([*columns, titled], schema=DOCUMENTS), folder / f"{count:06}.parquet", compression="zstd"
+        )
     return count
 
 
-def _parts(documents: Iterable[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
+def _parts(documents: Iterable[Document]) -> Iterator[list[Document]]:
     part, length = [], 0
     for document in documents:
         part.append(document)

@@ -87,7 +87,7 @@ def flatten(pairs: Any) -> list[Any]:
     if len(shape) == 2:
         if shape[1] != 2:
             raise InputError(f"A frame of pairs has two columns, not {shape[1]}. Select the two with terms.")
-        return list(np.asarray(pairs, object).ravel())
+        return _cells(pairs)
     if isinstance(pairs, str) or not isinstance(pairs, Iterable):
         raise InputError(f"Give pairs as a list of (a, b) tuples, not as one {type(pairs).__name__}.")
     rows = pairs if isinstance(pairs, list) else list(pairs)
@@ -99,14 +99,22 @@ def flatten(pairs: Any) -> list[Any]:
 
 
 def listed(items: Iterable[Any]) -> list[Any]:
-    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
-        raise InputError(f"Give a list here, not the one {type(items).__name__} {items!r:.40}.")
     shape: tuple[int, ...] = getattr(items, "shape", ())
     if len(shape) == 2:
         if shape[1] != 1:
             raise InputError(f"Give one column of the frame, not {shape[1]}.")
-        return list(np.asarray(items, object).ravel())
+        return _cells(items)
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        raise InputError(f"Give a list here, not the one {type(items).__name__} {items!r:.40}.")
     return items.to_pylist() if hasattr(items, "to_pylist") else list(items)
+
+
+def _cells(frame: Any) -> list[Any]:
+    """Row by row. Arrow's and polars' columns are read one by one, so that whole numbers stay whole."""
+    columns = getattr(frame, "itercolumns", None) or getattr(frame, "iter_columns", None)
+    if columns:
+        return [*chain.from_iterable(zip(*map(listed, columns()), strict=True))]
+    return list(np.asarray(frame, object).ravel())
 
 
 def documents(given: Iterable[Any]) -> list[str]:

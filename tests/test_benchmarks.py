@@ -20,6 +20,7 @@ SCRIPTS = {
     "generate_dump": ("{folder} --articles 50", "pages-articles2.xml"),
     "gloss_ablation": ("--store {wiki}", "| `gloss-vector` |"),
     "interfaces": ("--store {wiki} -m hybrid -m wup", "| `wup` |"),
+    "jobs": ("--store {model}", "titles, queries a second"),
     "nearest": ("--store {wiki} -m wup --queries 2", "| `wup` |"),
     "phenotypes": ("", "cross-validated"),
     "pretrained": ("--store {model}", "| `hybrid` |"),
@@ -33,13 +34,13 @@ SCRIPTS = {
     "wordnet": ("--store {wiki}", "first run"),
 }
 READ_PUBLISHED_DATA = (
-    "evaluation fit_hybrid gloss_ablation phenotypes pretrained reproduce text_measures "
+    "evaluation fit_hybrid gloss_ablation jobs phenotypes pretrained reproduce text_measures "
     "wikiwalk_table wordnet"
 )
 
 
 def test_every_script_is_listed():
-    assert {path.stem for path in ROOT.glob("benchmarks/*.py")} == {*SCRIPTS, "harness"}
+    assert {path.stem for path in ROOT.glob("benchmarks/*.py")} == {*SCRIPTS, "harness", "products"}
 
 
 @pytest.mark.parametrize("script", SCRIPTS)

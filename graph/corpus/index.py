@@ -103,6 +103,10 @@ class TextIndex:
         first, last = self.sentences.starts[self.documents[number : number + 2]]
         return self.sentences.ids[first:last]
 
+    def opening(self, number: int, count: int) -> str:
+        """A document's first words, each in its commonest form. That is far quicker than reading its text."""
+        return " ".join(map(self.words.at, self.document(number)[:count].tolist()))
+
     def sentences_with(self, phrase: Ints, most: int | None = None) -> Ints:
         """The sentences that hold a word or phrase, in order. One may be listed more than once.
 

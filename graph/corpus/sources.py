@@ -65,3 +65,14 @@ def document_articles(store: Store) -> Ints:
         out["articles"] = np.concatenate(found)
 
     return store.cached("text-articles-1", ["wikipedia"], build)["articles"]
+
+
+def article_documents(store: Store, articles: Ints) -> Ints:
+    """The document of each of these articles, or -1."""
+    held, order = store.view(document_articles), store.view(_by_article)
+    found = order[np.minimum(np.searchsorted(held, articles, sorter=order), len(order) - 1)]
+    return np.where(held[found] == articles, found, -1)
+
+
+def _by_article(store: Store) -> Ints:
+    return np.argsort(store.view(document_articles))

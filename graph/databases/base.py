@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from relatum import cypher
 from relatum.core.arguments import size_in_bytes
-from relatum.core.errors import InputError, LimitError
+from relatum.core.errors import DatabaseError, InputError, LimitError
 from relatum.graph.concepts.ontologies import Ontologies
+from relatum.graph.databases import statements
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import is_qualified, page_title, synset_name
 
@@ -50,6 +51,11 @@ def run(
 ) -> pa.Table:
     """Run Cypher, or the query of the library that has this name. `store` knows the names of concepts."""
     text = source(query, database.dialect)
+    if database.dialect == "neo4j" and statements.scores(text):
+        raise DatabaseError(
+            "The relatedness functions run only on a local store. To join related nodes in Neo4j, "
+            "use kb.relate() or relatum relate."
+        )
     wanted = cypher.parameters(text)
     # Ladybug may take a missing parameter for NULL, and answer as if nothing were wrong.
     if missing := [name for name in wanted if name not in parameters]:
@@ -59,10 +65,12 @@ def run(
         )
     values = {name: _plain(parameters[name]) for name in wanted}
     if query in cypher.names():  # Its parameters are names, which may be written as terms are.
-        values = {name: page_title(str(value)) for name, value in values.items()}
+        values = {
+            name: str(value) if name == "term" else page_title(str(value)) for name, value in values.items()
+        }
         if (
             ":HYPERNYM" in text
-            and "word" not in values
+            and not {"word", "term"} & values.keys()
             and (names := _concepts(store, [*map(str, values.values())]))
         ):
             text, values = cypher.for_concepts(text), dict(zip(values, names, strict=True))

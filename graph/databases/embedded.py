@@ -7,7 +7,7 @@ import glob
 import pickle
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from importlib import metadata
@@ -17,7 +17,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from relatum.core.errors import DatabaseError, StoreError, WorkerError
+from relatum.core.errors import DatabaseError, RelatumError, StoreError, WorkerError
 from relatum.core.locks import PerProcess
 from relatum.core.process import Process
 from relatum.core.progress import Advance, task
@@ -44,11 +44,15 @@ _TYPES = {
 
 
 class Embedded:
-    """The database of one version of a store: `store.view(Embedded)`."""
+    """The database of one version of a store: `store.view(Embedded, score)`.
+
+    `score(store, memory, calls)` gives the values of the `relatedness` functions, in a worker.
+    """
 
     dialect = "ladybug"
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, score: Callable[..., list[float]]) -> None:
+        self._store, self._score = store, score
         try:
             name = f"ladybug-{metadata.version('ladybug')}-2"
         except metadata.PackageNotFoundError:
@@ -63,12 +67,20 @@ class Embedded:
 
     def query(self, text: str, parameters: Mapping[str, object], limits: Limits = DEFAULT_LIMITS) -> pa.Table:
         statements.check(text, files=limits.files)
-        memory = limits.memory or self._settings["buffer_pool_size"] + BEYOND_BUFFERS
-        with self._turns.get(), self._worker(memory) as process:
+        memory, store = limits.memory or self._settings["buffer_pool_size"] + BEYOND_BUFFERS, self._store
+        buffers = max(memory - BEYOND_BUFFERS, memory // 2)
+        call: tuple[Any, ...] = worker.execute, text, parameters
+        if statements.scores(text):
+            call = worker.execute_scoring, text, parameters, partial(self._score, store, store.memory)
+            memory = limits.memory or memory + BEYOND_BUFFERS + 2 * store.memory
+        with self._turns.get(), self._worker(memory, buffers) as process:
             watch = partial(_watch, process, memory, limits.seconds, time.monotonic())
             try:
-                return process.call(worker.execute, text, parameters, watch=watch)
-            except WorkerError:
+                rows: pa.Table = process.call(*call, watch=watch)
+                return rows
+            except RelatumError as error:
+                if not isinstance(error, WorkerError):
+                    raise
                 raise DatabaseError(
                     "The query crashed Ladybug. Simplify it, and pass long lists as parameters."
                 ) from None
@@ -83,13 +95,14 @@ class Embedded:
                 raise DatabaseError(_rejection(error)) from None
 
     @contextmanager
-    def _worker(self, memory: int) -> Iterator[Process]:
+    def _worker(self, memory: int, buffers: int) -> Iterator[Process]:
         """An idle process, or a new one. It is kept for the next query, unless it has died or grown."""
-        process, opened_for = None, memory
-        with suppress(IndexError):
-            process, opened_for = self._idle.get().pop()
-        if process is None or opened_for != memory or not process.is_alive():
-            process, buffers = Process(), max(memory - BEYOND_BUFFERS, memory // 2)
+        idle, process = self._idle.get(), None
+        with suppress(StopIteration, ValueError):  # None fits, or another thread has taken it.
+            idle.remove(found := next(entry for entry in idle[::-1] if entry[1] == memory))
+            process = found[0]
+        if process is None or not process.is_alive():
+            process = Process()
             try:
                 settings = self._settings | {"buffer_pool_size": buffers}
                 process.call(worker.open_database, str(self._folder / _FILE), settings)
@@ -99,7 +112,8 @@ class Embedded:
             yield process
         finally:
             if process.is_alive() and process.memory() < memory - BEYOND_BUFFERS // 2:
-                self._idle.get().append((process, memory))
+                idle.append((process, memory))
+                del idle[:-MAX_WORKERS]
             else:
                 process.close()
 

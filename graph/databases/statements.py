@@ -1,8 +1,10 @@
 """Which statements the embedded database is given. They are judged before any of them runs."""
 
 import re
+from itertools import pairwise
 
 from relatum.core.errors import DatabaseError
+from relatum.graph.databases.functions import NAMES
 
 READ_ONLY = "The embedded database is read-only. To edit the graph, push it to Neo4j."
 
@@ -16,7 +18,7 @@ _CATALOGUE = re.compile(r"show_\w+|\w+_info|\w+_version|current_setting")
 
 def check(text: str, *, files: bool) -> None:
     """Refuse several statements, and without `files` any that could read or write one."""
-    tokens = [token.lower() for token in _TOKEN.findall(text) if token]
+    tokens = _tokens(text)
     while tokens[-1:] == [";"]:
         tokens.pop()
     if ";" in tokens:
@@ -26,6 +28,15 @@ def check(text: str, *, files: bool) -> None:
         raise DatabaseError(READ_ONLY)
     if not files and (first in _USE_FILES or any(map(_reads_file, tokens, tokens[1:], [*tokens[2:], ""]))):
         raise DatabaseError("This query may read or write files. To let it, pass `allow_files=True`.")
+
+
+def scores(text: str) -> bool:
+    """Whether a statement calls one of relatum's own functions."""
+    return any(word.strip("`") in NAMES and following == "(" for word, following in pairwise(_tokens(text)))
+
+
+def _tokens(text: str) -> list[str]:
+    return [token.lower() for token in _TOKEN.findall(text) if token]
 
 
 def _reads_file(word: str, second: str, third: str) -> bool:

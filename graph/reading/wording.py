@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from relatum.core.arrays import Ints
 from relatum.graph.corpus.index import TextIndex
-from relatum.graph.corpus.sources import document_articles
+from relatum.graph.corpus.sources import article_documents
 from relatum.graph.reading.reader import Meaning, Reader
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import CATEGORY, is_page, is_prose, is_qualified, page_title, synset_name
@@ -37,19 +36,7 @@ def as_typed(reader: Reader, term: str) -> str:
 
 
 def _lead(store: Store, article: int) -> str:
-    """From the index, which is far quicker to read than the text itself, but has lost its endings."""
     if "text" not in store.source("wikipedia").counts:
         return ""
-    index, articles, order = (
-        store.view(TextIndex, "wikipedia"),
-        store.view(document_articles),
-        store.view(_by_article),
-    )
-    place = int(np.searchsorted(articles, article, sorter=order))
-    if place == len(order) or articles[order[place]] != article:
-        return ""
-    return " ".join(map(index.words.at, index.document(int(order[place]))[:LEAD_WORDS].tolist()))
-
-
-def _by_article(store: Store) -> Ints:
-    return np.argsort(store.view(document_articles))
+    (document,) = article_documents(store, np.array([article])).tolist()
+    return store.view(TextIndex, "wikipedia").opening(document, LEAD_WORDS) if document >= 0 else ""

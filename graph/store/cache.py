@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from relatum.core.arrays import Array
+from relatum.core.arrays import Array, WeightedRows, offsets
 from relatum.core.errors import StoreError
 from relatum.files.folders import cache_folder, can_create
 from relatum.graph.store import integrity
@@ -61,6 +61,19 @@ class CacheWriter:
             header["shape"] = ((file.tell() - start) // np.dtype(dtype).itemsize,)
             file.seek(0)
             np.lib.format.write_array_header_1_0(file, header)
+
+    def save_rows(self, name: str, pieces: Iterable[WeightedRows]) -> None:
+        """Write `WeightedRows` with float32 weights, a piece at a time."""
+        lengths = [np.empty(0, np.int64)]
+        with (
+            self.appending(f"{name}.ids", np.int32) as add_ids,
+            self.appending(f"{name}.weights", np.float32) as add_weights,
+        ):
+            for piece in pieces:
+                lengths.append(np.diff(piece.starts))
+                add_ids(piece.ids)
+                add_weights(piece.weights)
+        self[f"{name}.starts"] = offsets(np.concatenate(lengths))
 
     def create(self, name: str, dtype: DTypeLike, *shape: int) -> Array:
         """A zeroed array on disk, to fill in place."""

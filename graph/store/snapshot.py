@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -157,6 +158,12 @@ class Store:
         for source in sources:
             source.verify()
         return cached(self.path / "cache", [source.folder.name for source in sources], name, build)
+
+
+@lru_cache(maxsize=2)
+def kept(store: Store) -> Store:
+    """The first copy of this store that a worker got, so that its views and vectors last between tasks."""
+    return store
 
 
 def _bad_manifest(path: Path) -> StoreError:

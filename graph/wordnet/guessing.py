@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from relatum.core.arrays import NOTHING, Floats, Ints, Sparse, select
+from relatum.core.arrays import NOTHING, Floats, Ints, Sparse, owners, select, sums
 from relatum.graph.terms import is_prose
 from relatum.graph.wordnet.index import WordIndex
 from relatum.graph.wordnet.mentions import mentions
@@ -66,6 +66,12 @@ def mix(wordnet: WordIndex, spellings: Ints, weights: Floats) -> tuple[Ints, Flo
     mass = np.bincount(which, priors * (weights / np.log(uses + RARE))[word])
     order = np.argsort(-mass, kind="stable")
     return distinct[order], mass[order] / (mass.sum() or 1)
+
+
+def rarity(wordnet: WordIndex, terms: Sequence[str]) -> Floats:
+    """From 1, for a word whose senses were never tagged, down towards 0."""
+    starts, nodes, priors = wordnet.senses(terms)
+    return 5 / (5 + sums(owners(starts), priors * wordnet.counts()[nodes], len(terms)))
 
 
 def _listed(wordnet: WordIndex, spellings: Sequence[str]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
@@ -13,16 +12,15 @@ from relatum.core.overlaps import row_overlaps
 from relatum.core.progress import task
 from relatum.graph.corpus.builder import PARTS_AT_ONCE
 from relatum.graph.corpus.index import TextIndex
+from relatum.graph.corpus.postings import row_ranges, tally
 from relatum.graph.corpus.sources import document_articles
 from relatum.graph.store.snapshot import Store
 from relatum.measures.corpus.base import TextMeasure, map_texts, term_bags, weighted
 from relatum.measures.vectors.cosine import VectorMeasure, Vectors, units
 from relatum.measures.vectors.sparse import product, scaled
-from relatum.measures.vectors.tables import save_rows
 
 LEAST_WORDS, LEAST_CONCEPT_LINKS, LEAST_CONCEPTS = 100, 5, 2_000
 WINDOW, LONGEST_LIST = 100, 4_000
-ENTRIES_AT_ONCE = 1 << 20
 
 
 class Esa(TextMeasure[Vectors], VectorMeasure):
@@ -92,21 +90,15 @@ def concept_lists(store: Store, key: str, pruning: float) -> WeightedRows:
     index = store.view(TextIndex, key)
 
     def pieces() -> Iterator[WeightedRows]:
-        scales, ranges = _scales(index), _ranges(index.postings.starts)
+        scales, ranges = _scales(index), row_ranges(index.postings.starts)
         with task("Weighing the concepts of esa", len(ranges)) as advance:
             for start in range(0, len(ranges), PARTS_AT_ONCE):
                 batch = ranges[start : start + PARTS_AT_ONCE]
                 yield from in_threads(lambda terms: _lists(index, *terms, scales, pruning), batch)
                 advance(len(batch))
 
-    cache = index.cached(f"esa-1-{pruning}", lambda out: save_rows(out, "lists", pieces()))
+    cache = index.cached(f"esa-1-{pruning}", lambda out: out.save_rows("lists", pieces()))
     return cache.load("lists", WeightedRows)
-
-
-def _ranges(starts: Ints) -> list[tuple[int, int]]:
-    """Runs of rows with about `ENTRIES_AT_ONCE` entries each."""
-    cuts = np.searchsorted(starts, np.arange(ENTRIES_AT_ONCE, starts[-1], ENTRIES_AT_ONCE))
-    return list(pairwise(sorted({0, *cuts.tolist(), len(starts) - 1})))
 
 
 def _scales(index: TextIndex) -> Floats:
@@ -121,7 +113,7 @@ def _scales(index: TextIndex) -> Floats:
             rows, weighted(index, bags).weights ** 2, size
         )
 
-    words, squares = map(np.concatenate, zip(*in_threads(measure, _ranges(starts)), strict=True))
+    words, squares = map(np.concatenate, zip(*in_threads(measure, row_ranges(starts)), strict=True))
     chosen = words > 0
     if index.key == "wikipedia":
         substantial = (words >= LEAST_WORDS) & (_link_counts(index.store) >= LEAST_CONCEPT_LINKS)
@@ -142,7 +134,7 @@ def _link_counts(store: Store) -> Ints:
 
 
 def _lists(index: TextIndex, first: int, last: int, scales: Floats, pruning: float) -> WeightedRows:
-    terms, documents, counts = _tally(
+    terms, documents, counts = tally(
         index.postings.starts[first : last + 1], index.postings.ids, index.owners, scales
     )
     weights = ((1 + np.log(counts)) * index.idf(first + terms) * scales[documents]).astype(np.float32)
@@ -151,22 +143,6 @@ def _lists(index: TextIndex, first: int, last: int, scales: Floats, pruning: flo
     lengths = _pruned_lengths(starts, weights, pruning)
     kept = np.arange(len(terms)) < (starts[:-1] + lengths)[terms]
     return WeightedRows(offsets(lengths), documents[order[kept]], weights[kept])
-
-
-@kernel
-def _tally(starts: Ints, sentences: Ints, document_of: Ints, scales: Floats) -> tuple[Ints, Ints, Ints]:
-    """(row, document, count) for the postings of each row, in the documents that are concepts."""
-    most, size = starts[-1] - starts[0], 0
-    rows, documents, counts = np.empty(most, np.int32), np.empty(most, np.int32), np.zeros(most, np.int32)
-    for row in range(len(starts) - 1):
-        last = -1
-        for i in range(starts[row], starts[row + 1]):
-            document = document_of[sentences[i]]
-            if scales[document] > 0:
-                size += document != last
-                rows[size - 1], documents[size - 1], last = row, document, document
-                counts[size - 1] += 1
-    return rows[:size], documents[:size], counts[:size]
 
 
 @kernel

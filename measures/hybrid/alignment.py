@@ -6,10 +6,11 @@ from itertools import chain
 import numpy as np
 
 from relatum.core.arrays import Floats, Ints, WeightedRows, offsets, owners, select, sums
-from relatum.core.kernels import kernel
+from relatum.graph.wordnet.guessing import rarity
 from relatum.graph.wordnet.view import WordNet
 from relatum.measures.hybrid.blend import Share
 from relatum.measures.inputs import enumerate_distinct
+from relatum.measures.vectors.coverage import best_in_each, weighted_means
 from relatum.measures.wordnet.walks import Walk
 from relatum.text.stems import stems
 from relatum.text.tokens import stop_words, words
@@ -17,8 +18,7 @@ from relatum.text.tokens import stop_words, words
 SHORT, LONG = 10, 35  # Between these counts of distinct content words, the alignment's weight falls to 0.
 LONGEST_TEXT = 2_000
 POWER = 0.6  # Of the walks' cosine.
-# A word that WordNet tagged n times weighs (COMMON / (COMMON + n)) ^ RARITY.
-COMMON, RARITY, STOP_WEIGHT = 5.0, 0.4, 0.03
+RARITY, STOP_WEIGHT = 0.4, 0.03  # The power of a word's rarity that it weighs; what a stop word does.
 WORDS_AT_ONCE = 512
 
 
@@ -35,9 +35,7 @@ class Alignment:
         self._stems = enumerate_distinct(stems(self._words, wordnet.language))[1]
         content = ["" if word in stops else word for word in self._words]
         self._walk, self._vectors = walk, walk.resolve(content)
-        starts, synsets, priors = wordnet.senses(content)
-        tags = sums(owners(starts), priors * wordnet.counts()[synsets], len(content))
-        weights = np.where([*map(bool, content)], (COMMON / (COMMON + tags)) ** RARITY, STOP_WEIGHT)
+        weights = np.where([*map(bool, content)], rarity(wordnet, content) ** RARITY, STOP_WEIGHT)
         self._texts = WeightedRows(offsets([*map(len, tokens)]), codes, weights[codes])
         known = sums(owners(self._texts.starts), self._vectors.squares[codes] > 0, len(texts)) > 0
         self.trust = known * np.clip((LONG - sizes) / (LONG - SHORT), 0, 1) ** 2  # For each text.
@@ -83,7 +81,7 @@ class Alignment:
                 best = np.zeros((len(places), 1))
                 np.maximum.at(best[:, 0], owners(cells), likeness)
                 met.append(
-                    _weighted_means(bounds, np.arange(len(places), dtype=np.int32), weights[places], best)[
+                    weighted_means(bounds, np.arange(len(places), dtype=np.int32), weights[places], best)[
                         :, 0
                     ]
                 )
@@ -100,36 +98,10 @@ class Alignment:
         best = np.empty((len(own), len(others)))
         for first in range(0, len(own), WORDS_AT_ONCE):
             span = slice(first, first + WORDS_AT_ONCE)
-            _best_in_each(self._likeness(own[span, None], theirs), ends, their_codes, best[span])
-        return _weighted_means(bounds, codes.astype(np.int32), weights[places], best)
+            best_in_each(self._likeness(own[span, None], theirs), ends, their_codes, best[span])
+        return weighted_means(bounds, codes.astype(np.int32), weights[places], best)
 
 
 def _mean(a: Floats, b: Floats) -> Floats:
     with np.errstate(invalid="ignore"):
         return np.where(a + b == 0, 0, 2 * a * b / (a + b))
-
-
-@kernel
-def _best_in_each(table: Floats, starts: Ints, columns: Ints, best: Floats) -> None:
-    """Each row's greatest value among each text's columns."""
-    for row in range(len(table)):
-        for text in range(len(starts) - 1):
-            value = 0.0
-            for i in range(starts[text], starts[text + 1]):
-                value = max(value, table[row, columns[i]])
-            best[row, text] = value
-
-
-@kernel
-def _weighted_means(starts: Ints, rows: Ints, weights: Floats, table: Floats) -> Floats:
-    """The mean of each text's rows of the table, summed in the order of its words."""
-    means = np.zeros((len(starts) - 1, table.shape[1]))
-    for text in range(len(starts) - 1):
-        total = 0.0
-        for i in range(starts[text], starts[text + 1]):
-            total += weights[i]
-            for column in range(table.shape[1]):
-                means[text, column] += weights[i] * table[rows[i], column]
-        for column in range(table.shape[1]):
-            means[text, column] /= total
-    return means

@@ -50,8 +50,8 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         self.parts, profiler = self.store.view(Parts), Profiler(self.store, self)
         weights, floors = (1.0, self.glosses, self.documents), (WALK_FLOOR, math.inf, DOCUMENTS_FLOOR)
         self._layers = list(zip(profiler.blocks, weights, floors, strict=True))
-        has_model = "vectors" in self.store.sources and self.model > 0
-        self._pretrained = self.store.view(Pretrained) if has_model else None
+        self.has_model = "vectors" in self.store.sources and self.model > 0
+        self._pretrained = self.store.view(Pretrained) if self.has_model else None
         self.cache = VectorCache(self.store, lambda terms: map(profiler.profile, self.read(terms)))
 
     def read(self, terms: Sequence[str]) -> list[Meaning]:

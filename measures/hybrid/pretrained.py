@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from relatum.core.arrays import Floats, best
+import numpy as np
+
+from relatum.core.arrays import Floats, Ints, best
 from relatum.graph.store.snapshot import Store
 from relatum.measures.hybrid.blend import Layer
 from relatum.measures.pretrained.calibration import Calibrated, Calibration
@@ -18,17 +20,28 @@ class Pretrained:
     def __init__(self, store: Store) -> None:
         self._calibration = store.view(Calibration)
         self._embeddings, self.model = self._calibration.embeddings, self._calibration.embeddings.model
-        self._skill = max(self._calibration.skill, 0.001)  # Some weight, for terms that nothing else knows.
+        self.skill = max(self._calibration.skill, 0.001)  # Some weight, for terms that nothing else knows.
 
     def for_terms(self, wordings: Sequence[str], weight: Floats) -> Layer:
         whitening = self._calibration.for_terms
         part = Calibrated(Dense.of(whitening.apply(self._embeddings.of(wordings))), float(whitening.noise[0]))
-        return Layer(part, weight * self._skill)
+        return Layer(part, weight * self.skill)
 
     def for_texts(self, texts: Sequence[str], weight: Floats) -> Layer:
-        whitening = self._calibration.for_texts
-        part = Calibrated(Dense.of(whitening.apply(self._embeddings.of(texts))), float(whitening.noise[0]))
-        return Layer(part, weight * self._skill * (1 if self.model.reads_order else BAG_OF_WORDS))
+        part = Calibrated(self.of_texts(texts), float(self._calibration.for_texts.noise[0]))
+        return Layer(part, weight * self.skill * (1 if self.model.reads_order else BAG_OF_WORDS))
+
+    def of_texts(self, texts: Sequence[str]) -> Dense:
+        return Dense.of(self._calibration.for_texts.apply(self._embeddings.of(texts)))
+
+    def across(self, texts: Dense, some: Ints, others: Dense) -> Floats:
+        """The scores, from 0 to 1, of some texts with all the others."""
+        both = Dense(
+            np.concatenate([texts.rows[some], others.rows]), np.append(texts.squares[some], others.squares)
+        )
+        places = np.arange(len(both.rows), dtype=np.int32)
+        part = Calibrated(both, float(self._calibration.for_texts.noise[0]))
+        return part.scores(places[: len(some), None], places[len(some) :])
 
     def nearest(self, wording: str, count: int) -> list[str]:
         """Common words, the nearest first. A word read in pieces draws those that only start like it."""

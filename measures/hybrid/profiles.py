@@ -31,7 +31,7 @@ from relatum.measures.hybrid.kinds import ancestors, kinds_vector
 from relatum.measures.hybrid.parts import Parts
 from relatum.measures.reading import GUESS
 from relatum.measures.vectors.cosine import Vector, unit
-from relatum.measures.vectors.sparse import scaled
+from relatum.measures.vectors.sparse import scaled, times
 
 Weight = Annotated[float, 0, 100]
 
@@ -186,23 +186,23 @@ class Profiler:
         pull = (1 - lacking) * (1 - (1 - weights.verbs) * priors[wordnet.is_verb(nodes)].sum())
         others = _joined(
             [
-                _times(associates, weights.associates * pull + 0.9 * lacking),
-                _times(neighbours, weights.neighbours * pull + 0.1 * lacking),
+                times(associates, weights.associates * pull + 0.9 * lacking),
+                times(neighbours, weights.neighbours * pull + 0.1 * lacking),
                 _summing_to(self._qualifier(meaning), QUALIFIER_WEIGHT * meaning.name_share),
             ]
         )
         # A common word has a meaning of its own, as "department" has, and so takes less from its stem.
         from_stem = weights.stem * (not one_sense) / np.sqrt(1 + wordnet.counts()[nodes].sum() / 5)
-        stem = _times(self._stem(meaning), from_stem)
-        senses = _joined([(nodes, priors), stem, _times(self._ancestors(nodes, priors), weights.ancestors)])
-        vector = walk.spread(*_joined([_times(senses, own), others]), one_sense=one_sense)
+        stem = times(self._stem(meaning), from_stem)
+        senses = _joined([(nodes, priors), stem, times(self._ancestors(nodes, priors), weights.ancestors)])
+        vector = walk.spread(*_joined([times(senses, own), others]), one_sense=one_sense)
         if len(dropped):  # Glosses join them to the word's other senses.
             theirs = sums(*walk.spread(dropped, np.ones(len(dropped)), rough=2), walk.dimensions)
             vector = _joined([(vector[0], vector[1] * (theirs[vector[0]] < DROPPED_RATIO * vector[1]))])
         described = (
             glosses.of_synset(int(nodes[0]))
             if one_sense
-            else glosses.of_senses(*_joined([(nodes, priors), _times(stem, 4)]))
+            else glosses.of_senses(*_joined([(nodes, priors), times(stem, 4)]))
         )
         rest = glosses.of_senses(*largest(*totals(*others), 50)) if lacking else NOTHING
         described = _joined([_weighted(described, own**2), _weighted(rest, (lacking * others[1].sum()) ** 2)])
@@ -231,7 +231,7 @@ class Profiler:
         if not len(nodes) or meaning.parts or not len(meaning.synsets[0]) or len(meaning.form) > SHORT:
             return nodes, priors
         fit = self._parts.glosses.fit(nodes[:3], meaning.synsets, meaning.words).max()
-        return _times((nodes, priors), min(fit / STEM_FIT, 1) ** 2)
+        return times((nodes, priors), min(fit / STEM_FIT, 1) ** 2)
 
     def _ancestors(self, nodes: Ints, priors: Floats) -> Sparse:
         """What the senses are kinds of, the nearest most. The top of the hierarchy says little."""
@@ -247,10 +247,6 @@ class Profiler:
         )
         qualifiers = " ".join(found[0] for title in titles if (found := re.search(QUALIFIER, title)))
         return wordnet.text_senses(qualifiers) if wordnet and qualifiers else NOTHING
-
-
-def _times(vector: Sparse, factor: float) -> Sparse:
-    return vector[0], vector[1] * factor
 
 
 def _named(name: Callable[[int], str], dimension: int) -> tuple[str, str]:

@@ -32,6 +32,10 @@ def product(
     return WeightedRows(*_product((*left[:2], weights), (*right,), top, floor, descending, room, work))
 
 
+def times(vector: Sparse, factor: float) -> Sparse:
+    return vector[0], vector[1] * factor
+
+
 def scaled(vector: Sparse) -> Sparse:
     """The vector at unit length."""
     ids, values = vector

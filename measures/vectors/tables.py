@@ -4,27 +4,11 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
-from relatum.core.arrays import Sparse, WeightedRows, offsets, stack
+from relatum.core.arrays import Sparse, WeightedRows, stack
 from relatum.core.kernels import in_threads, spans
 from relatum.core.progress import task
 from relatum.graph.store.cache import CacheWriter
 from relatum.measures.base import Measure
-
-
-def save_rows(out: CacheWriter, name: str, pieces: Iterable[WeightedRows]) -> None:
-    """Write `WeightedRows` with float32 weights, a piece at a time."""
-    lengths = [np.empty(0, np.int64)]
-    with (
-        out.appending(f"{name}.ids", np.int32) as add_ids,
-        out.appending(f"{name}.weights", np.float32) as add_weights,
-    ):
-        for piece in pieces:
-            lengths.append(np.diff(piece.starts))
-            add_ids(piece.ids)
-            add_weights(piece.weights)
-    out[f"{name}.starts"] = offsets(np.concatenate(lengths))
 
 
 def table_name(measure: Measure[Any]) -> str:
@@ -43,4 +27,4 @@ def save_table(out: CacheWriter, items: Sequence[Any], make: Callable[[Any], Seq
                 yield from in_threads(lambda few: stack(make(few)), [some[s] for s in spans(len(some), 16)])
                 advance(len(some))
 
-    save_rows(out, "table", pieces())
+    out.save_rows("table", pieces())

@@ -27,6 +27,7 @@ from relatum.tasks.workspace import Workspace
 if TYPE_CHECKING:
     import networkx
     import pyarrow
+    import scipy.sparse
 
     from relatum.evaluation.results import Evaluation
     from relatum.ingest.ontology.columns import Columns
@@ -269,6 +270,85 @@ class Engine:
         [0.0, 1.0]
         """
         return [registry.find(name).describe() for name in registry.names()]
+
+    def match(
+        self,
+        terms: Iterable[Term],
+        labels: Iterable[Term] | str | None = None,
+        k: int = 1,
+        threshold: float | None = None,
+        measure: str = DEFAULT,
+        **options: Option,
+    ) -> "pyarrow.Table":
+        """Each term or short text with its `k` best labels, in order: `term`, `label`, `score` and `status`.
+
+        `labels` is a list, or the name of an ontology, which adds the column `description`. With none, each
+        term is matched with the others, which finds duplicates. A blank or unknown term, or one with no
+        score of `threshold` or more, has one row with a null label. Spelling is corrected unless `lookup`
+        says otherwise, and `status` says how the term was read.
+
+        Raises `InputError` for no labels, and `LimitError` for over 200,000.
+
+        >>> kb.match(["poodles", "trumpett", "N/A"], ["Pets", "Music"])["label"].to_pylist()
+        ['Pets', 'Music', None]
+        """
+        from relatum.tasks.match import match
+
+        return match(self._workspace.correcting(measure, **options), terms, labels, k, threshold)
+
+    def search(
+        self,
+        query: str | Iterable[str] | None = None,
+        k: int = 10,
+        source: str | None = None,
+        *,
+        like: str | int | None = None,
+        explain: bool = False,
+    ) -> list[Any]:
+        """The `k` documents that best fit a query, as (id, score); for several queries, a list for each.
+
+        `source` is a corpus's name or "wikipedia"; by default the wiki, or else the only corpus. `like` is
+        the id of a document to find others like. The best score is 1. With `explain`, each result ends with
+        a list of `Evidence`: the words and concepts that matched.
+
+        Raises `MissingSourceError` if the store holds no text, and `UnknownTermError` for an unknown `like`.
+
+        >>> notes = relatum.open("notes")
+        >>> _ = notes.ingest_corpus("notes.txt")
+        >>> notes.search("otter", 1)
+        [('notes.txt:1', 1.0)]
+        """
+        from relatum.tasks.search import search
+
+        return self._workspace.use(lambda store: search(store, query, like, k, source, explain))
+
+    def features(
+        self, terms: Iterable[Term], measure: str = DEFAULT, **options: Option
+    ) -> "scipy.sparse.csr_array":
+        """A row of unit length for each term, and of zeros for an unknown one. The store fixes the columns.
+
+        Raises `MeasureError` for a measure that is no cosine of vectors.
+
+        >>> kb.features(["dog", "wolf"], "walk").shape
+        (2, 117659)
+        """
+        from relatum.tasks import features
+
+        return features.of_terms(self._workspace.measure(measure, **options), terms)
+
+    def text_features(
+        self, texts: Iterable[str], measure: str = DEFAULT, **options: Option
+    ) -> "scipy.sparse.csr_array":
+        """As `features`, for documents.
+
+        Raises `MeasureError` for a measure that compares terms only.
+
+        >>> kb.text_features(["Dogs bark."], "walk").shape
+        (1, 117659)
+        """
+        from relatum.tasks import features
+
+        return features.of_texts(self._workspace.measure(measure, **options), texts)
 
     def extract(
         self,
@@ -524,7 +604,8 @@ class Engine:
         """Run Cypher, or a query of the library by its name, on the server or the embedded database.
 
         `time_limit` is in seconds. On the embedded database a query also stops at `memory_limit`, by default
-        about "2GB", and reads or writes files only with `allow_files`.
+        about "2GB", and reads or writes files only with `allow_files`. It also has the functions
+        `relatedness(a, b)` and `relatedness_by(a, b, measure)`, which give null for an unknown term.
 
         Raises `InputError` for a missing parameter, and `DatabaseError` if the query is rejected or stopped.
 
@@ -608,6 +689,34 @@ class Engine:
         ['ontology:animals']
         """
         return self._workspace.pull(uri, (username, password, database), replace)
+
+    def relate(
+        self,
+        uri: str,
+        label: str,
+        property: str,
+        k: int = 10,
+        measure: str = DEFAULT,
+        *,
+        threshold: float | None = None,
+        username: str | None = None,
+        password: str | None = None,
+        database: str | None = None,
+        **options: Option,
+    ) -> dict[str, int]:
+        """Join each of your own nodes in Neo4j to the `k` most related, by their text in `property`.
+
+        The edges are `RELATED_TO {score, measure}`. A later run for the same label and property replaces
+        them, and no others. Returns the counts of `nodes`, of those left `unjoined`, and of `edges`.
+
+        Raises `InputError` if no node has the label and property, and `DatabaseError` as `push` does.
+
+        >>> _ = relatum.open(uri).cypher("CREATE (:Pet {name: 'dog'}), (:Pet {name: 'cat'})")
+        >>> relatum.open("zoo").relate(uri, "Pet", "name")
+        {'nodes': 2, 'unjoined': 0, 'edges': 2}
+        """
+        chosen, login = self._workspace.correcting(measure, **options), (username, password, database)
+        return self._workspace.relate(uri, login, chosen, measure, label, property, k, threshold)
 
     def export(self, folder: File, *, database: str | None = None) -> str:
         """Write files for `neo4j-admin database import` into a new folder. Returns the command to run.

@@ -151,7 +151,8 @@ def test_the_library_gives_the_answers_worked_out_on_paper(db, name, parameters,
 
 
 def test_the_whole_library_is_tested_and_can_be_pasted_into_a_browser(small):
-    assert {query["name"] for query in small.queries()} == {name for name, _, _ in ANSWERS}
+    scoring = {"senses-near", "kinds-near", "links-near"}  # In test_functions.py.
+    assert {query["name"] for query in small.queries()} == {name for name, _, _ in ANSWERS} | scoring
     for query in small.queries():
         [example] = [line for line in query["neo4j"].splitlines() if line.startswith("// :param")]
         assert all(f"{name}: '" in example for name in query["parameters"])

@@ -9,7 +9,7 @@ import sys
 import typer
 
 from relatum import RelatumError
-from relatum.cli import database, evaluate, ingest, pairs, terms
+from relatum.cli import database, evaluate, ingest, jobs, pairs, terms
 from relatum.cli.console import reporting, with_flags
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (pairs, terms, ingest, database, evaluate):
+for commands in (pairs, terms, jobs, ingest, database, evaluate):
     app.add_typer(commands.app)
 
 

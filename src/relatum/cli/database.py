@@ -90,6 +90,24 @@ def _parameter(text: str, *, as_text: bool) -> tuple[str, object]:
         return key, value
 
 
+@app.command()
+def relate(
+    uri: Uri,
+    label: Annotated[str, Option(help="The label of your nodes.")],
+    property: Annotated[str, Option(help="The property that holds their text.")],
+    k: Annotated[int, Option("-k", help="How many others to join each to.")] = 10,
+    threshold: options.Threshold = None,
+    measure: options.Measure = relatum.DEFAULT_MEASURE,
+    store: options.Store = None,
+    style: options.Style = Format.table,
+) -> None:
+    """Join each of your own nodes in Neo4j to those most related to it."""
+    with relatum.open(store) as kb:
+        write_rows(
+            ["item", "count"], kb.relate(uri, label, property, k, measure, threshold=threshold).items(), style
+        )
+
+
 @neo4j.command()
 def push(
     uri: Uri,

@@ -22,6 +22,7 @@ Replace = Annotated[bool, Option("--replace", help="Replace a source that is the
 Lookup = Annotated[
     str | None, Option(metavar="exact|inflected|guessed|corrected", help="How loosely to read terms.")
 ]
+Threshold = Annotated[float | None, Option(help="The least score that counts.")]
 Header = Annotated[bool | None, Option("--header/--no-header", help=_HEADER)]
 Separator = Annotated[str | None, Option("--separator", help=_SEPARATOR)]
 Output = Annotated[Path | None, Option("-o", "--output", help="Save the rows as .csv, .tsv or .json.")]

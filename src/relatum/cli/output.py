@@ -5,12 +5,12 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeAlias
 
 from relatum.core.errors import InputError
 from relatum.files.cells import number
@@ -20,6 +20,8 @@ from relatum.text.forms import printable
 
 ROWS_FOR_WIDTHS = 1000
 
+Rows: TypeAlias = Iterable[Sequence[object]]
+
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
@@ -28,20 +30,38 @@ class Format(StrEnum):
     tsv = "tsv"
     csv = "csv"
     json = "json"
+    jsonl = "jsonl"
 
 
-def write_rows(
-    columns: Sequence[str], rows: Iterable[Sequence[object]], style: Format, out: TextIO | None = None
-) -> None:
+def write_rows(columns: Sequence[str], rows: Rows, style: Format, out: TextIO | None = None) -> None:
     """Stream rows. NaN and None are `null` in JSON, an empty cell in CSV and TSV, and a dash in a table."""
-    out = out or sys.stdout
+    write_chunks(columns, [rows], style, out)
+
+
+def write_chunks(
+    columns: Sequence[str], chunks: Iterable[Rows], style: Format, out: TextIO | None = None
+) -> None:
+    """Each chunk is passed on before the next is made. The first is made before anything is written."""
+    stream, rest = out or sys.stdout, iter(chunks)
+    first = iter(next(rest, ()))
+    top = list(islice(first, ROWS_FOR_WIDTHS))
+
+    def rows() -> Iterator[Sequence[object]]:
+        for chunk in chain([chain(top, first)], rest):
+            yield from chunk
+            stream.flush()
+
     if style is Format.json:
-        _write_json(columns, rows, out)
+        _write_json(columns, rows(), stream)
+    elif style is Format.jsonl:
+        stream.writelines(f"{to_json(dict(zip(columns, row, strict=True)))}\n" for row in rows())
     elif style is Format.table:
-        _write_table(columns, rows, out)
+        widths = [max(len(_shown(value)) for value in column) for column in zip(columns, *top, strict=True)]
+        for row in chain([columns], rows()):
+            stream.write("  ".join(map(str.ljust, map(_shown, row), widths)).rstrip() + "\n")
     else:
-        writer = csv.writer(out, delimiter="," if style is Format.csv else "\t", lineterminator="\n")
-        writer.writerows(map(_cell, row) for row in chain([columns], rows))
+        writer = csv.writer(stream, delimiter="," if style is Format.csv else "\t", lineterminator="\n")
+        writer.writerows(map(_cell, row) for row in chain([columns], rows()))
 
 
 def to_json(value: object) -> str:
@@ -81,20 +101,13 @@ def _write_json(columns: Sequence[str], rows: Iterable[Sequence[object]], out: T
     out.write("[]\n" if separator == "[" else "\n]\n")
 
 
-def _write_table(columns: Sequence[str], rows: Iterable[Sequence[object]], out: TextIO) -> None:
-    lines = ([_shown(value) for value in row] for row in chain([columns], rows))
-    first = list(islice(lines, ROWS_FOR_WIDTHS))
-    widths = [max(map(len, column)) for column in zip(*first, strict=True)]
-    for line in chain(first, lines):
-        out.write("  ".join(map(str.ljust, line, widths)).rstrip() + "\n")
-
-
 _SUFFIXES = {
     ".csv": Format.csv,
     ".tsv": Format.tsv,
     ".tab": Format.tsv,
     ".txt": Format.tsv,
     ".json": Format.json,
+    ".jsonl": Format.jsonl,
 }
 
 
@@ -103,7 +116,9 @@ def output_format(output: Path | None, style: Format | None) -> Format:
         return style or Format.table
     suffix = uncompressed(output).suffix.lower()
     if suffix and suffix not in _SUFFIXES:
-        raise InputError(f"Cannot write a {suffix} file. Name a .csv, .tsv or .json file, or pass --format.")
+        raise InputError(
+            f"Cannot write a {suffix} file. Name a .csv, .tsv, .json or .jsonl file, or pass --format."
+        )
     return _SUFFIXES.get(suffix, Format.csv)
 
 

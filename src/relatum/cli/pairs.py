@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 from relatum import DEFAULT_MEASURE, InputError
 from relatum.cli import options
 from relatum.cli.console import note
-from relatum.cli.output import destination, output_format, write_rows
+from relatum.cli.output import destination, output_format, write_chunks, write_rows
 from relatum.engine import Engine
 from relatum.files.saving import check_outputs
 from relatum.tasks.workspace import Workspace
@@ -23,6 +23,7 @@ def score(
     pairs: Annotated[
         Path | None, Option("--pairs", metavar="FILE", help="A file of pairs, or - for standard input.")
     ] = None,
+    texts: Annotated[bool, Option("--texts", help="They are sentences or documents, not terms.")] = False,
     measures: options.Measures = None,
     lookup: options.Lookup = None,
     output: options.Output = None,
@@ -47,8 +48,9 @@ def score(
     workspace = Workspace.open(store)
     with destination(output) as out, Engine(workspace) as kb:
         if terms:
+            one = kb.score_texts if texts else kb.score
             rows = [
-                (*terms, measure, kb.score(terms[0], terms[1], measure, **options.given(lookup=lookup)))
+                (*terms, measure, one(terms[0], terms[1], measure, **options.given(lookup=lookup)))
                 for measure in measures
             ]
             write_rows(["a", "b", "measure", "score"], rows, style, out)
@@ -56,12 +58,12 @@ def score(
         from relatum.files.pairs import Layout, PairFile
         from relatum.tasks.batch import Batch
 
-        file = PairFile.open(pairs or Path("-"), Layout(columns, header, separator, encoding))
+        file = PairFile.open(pairs or Path("-"), Layout(columns, header, separator, encoding), pauses=True)
         some = file.table.values(file.a)
         chosen = {
             name: workspace.measure_for(some, name, **options.given(lookup=lookup)) for name in measures
         }
-        batch = Batch(file, chosen, cluster)
-        write_rows(batch.columns, batch.rows(), style, out)
+        batch = Batch(file, chosen, cluster, texts=texts)
+        write_chunks(batch.columns, batch.chunks(), style, out)
     for line in batch.summary():
         note(line)

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from relatum.core.errors import InputError
+from relatum.core.errors import InputError, LimitError
+
+MAX_K = 10_000
 
 
 def one_or_many(given: Any) -> list[Any]:
@@ -26,3 +29,8 @@ def size_in_bytes(size: int | str, name: str) -> int:
     if count < 1 << 20:
         raise InputError(f'`{name}=` is a size of 1 MB or more, such as "500MB" or "2GB", not {size!r}.')
     return count
+
+
+def check_k(k: object) -> None:
+    if not isinstance(k, Integral) or not 1 <= int(k) <= MAX_K:
+        raise LimitError(f"k must be a whole number from 1 to {MAX_K:,}, not {k!r}.")

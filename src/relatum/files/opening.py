@@ -7,6 +7,8 @@ import hashlib
 import io
 import lzma
 import os
+import select
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,14 +19,38 @@ from relatum.core.errors import InputError
 
 File: TypeAlias = str | os.PathLike[str]
 
+FIRST_PAUSE = 0.3  # Seconds.
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
+class Pause(Exception):
+    """The writer of a pipe may be waiting for an answer to what it has sent. Reading can go on."""
+
+
+class _Input(io.RawIOBase):
+    """Standard input. The first pause must be a long one, so that a table's layout is found from its top."""
+
+    def __init__(self, pauses: bool) -> None:
+        self._pauses, self._may_pause, self._patience = pauses, False, FIRST_PAUSE
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self._may_pause and (sys.platform == "win32" or not select.select([0], [], [], self._patience)[0]):
+            self._may_pause, self._patience = False, 0
+            raise Pause
+        data = os.read(0, len(buffer))
+        buffer[: len(data)], self._may_pause = data, self._pauses and data.endswith(b"\n")
+        return len(data)
+
+
 @contextmanager
-def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+def open_text(path: Path, encoding: str = "utf-8", *, pauses: bool = False) -> Iterator[TextIO]:
     """Read a text file, compressed if its name says so; "-" is standard input.
 
-    Any failure to read or decode inside the block becomes an `InputError` that names the file.
+    Any failure to read or decode inside the block becomes an `InputError` that names the file. With
+    `pauses`, reading standard input raises `Pause` once whenever it would wait after a whole line.
     """
     name = display_name(path)
     try:
@@ -32,7 +58,7 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     try:
-        with open_binary(path) as file, io.TextIOWrapper(file, codec) as text:
+        with open_binary(path, pauses=pauses) as file, io.TextIOWrapper(file, codec) as text:
             yield text
     except UnicodeError as error:
         raise InputError(
@@ -42,11 +68,11 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
 
 
 @contextmanager
-def open_binary(path: Path) -> Iterator[BinaryIO]:
+def open_binary(path: Path, *, pauses: bool = False) -> Iterator[BinaryIO]:
     """As `open_text`, for bytes."""
     opener = OPENERS.get(path.suffix.lower(), open)
     try:
-        with open(0, "rb", closefd=False) if str(path) == "-" else opener(path, "rb") as file:
+        with io.BufferedReader(_Input(pauses)) if str(path) == "-" else opener(path, "rb") as file:
             yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error

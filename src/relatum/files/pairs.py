@@ -24,7 +24,7 @@ _ENDS = re.findall(r"(\w+)/(\w+)", "1/2 a/b x/y i/j one/two left/right first/sec
 _ROLES = re.findall(
     r"(\w+)/(\w+)", "source/target concept/relatum cue/target cue/response prime/target from/to"
 )
-_LIST = re.compile(rf"{_TERM}s?|terms|entities|names?|labels?")
+_LIST = re.compile(rf"{_TERM}s?|terms|entities|names?|labels?|tags?|keywords?|quer(?:y|ies)")
 _SCORE = re.compile(r"score|similarity|sim\b|simlex|relatedness|rating|mean|human|gold|average|judge?ment")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _NO_SCORE = re.compile(r"\b(sd|std|stddev|var|variance|id|index|rank|count)\b|^$")
@@ -66,8 +66,8 @@ class PairFile:
             self._warn_if_header_unclear()
 
     @classmethod
-    def open(cls, path: Path, layout: Layout) -> "PairFile":
-        return cls(open_pairs(path, layout), layout)
+    def open(cls, path: Path, layout: Layout, *, pauses: bool = False) -> "PairFile":
+        return cls(open_pairs(path, layout, pauses=pauses), layout)
 
     @property
     def others(self) -> list[int]:
@@ -149,6 +149,12 @@ class PairFile:
 
 def read_terms(path: Path, layout: Layout) -> list[str]:
     """A list of terms: one a line, or a column of a table."""
+    table, column = open_terms(path, layout)
+    return [normalize("NFC", cells[column]) for _, cells in table if cells[column]]
+
+
+def open_terms(path: Path, layout: Layout, *, pauses: bool = False) -> tuple[DelimitedFile, int]:
+    """The table that holds a list of terms, and their column."""
     if len(layout.keys) > 1:
         raise InputError("Give the one column that holds the terms.")
     wanted = [key.casefold() for key in layout.keys if not key.isdecimal()]
@@ -165,6 +171,7 @@ def read_terms(path: Path, layout: Layout) -> list[str]:
         recognise=lambda cells: bool(names(cells)) and (len(cells) > 1 or bool(wanted)),
         separators=PUNCTUATION,
         is_list=True,
+        pauses=pauses,
     )
     if layout.keys:
         column = table.column(layout.keys[0])
@@ -179,10 +186,10 @@ def read_terms(path: Path, layout: Layout) -> list[str]:
             log.warning(
                 "%s: %r is read as a term. If it names the column, pass `header=True`.", table.name, first[0]
             )
-    return [normalize("NFC", cells[column]) for _, cells in table if cells[column]]
+    return table, column
 
 
-def open_pairs(path: Path, layout: Layout) -> DelimitedFile:
+def open_pairs(path: Path, layout: Layout, *, pauses: bool = False) -> DelimitedFile:
     """The table in a file of pairs, whose header may be known by its names."""
     wanted = {key.casefold() for key in layout.keys if not key.isdecimal()}
 
@@ -193,7 +200,12 @@ def open_pairs(path: Path, layout: Layout) -> DelimitedFile:
         return bool(_numbered(cells) or (only_text and _named_terms(cells)))
 
     return read_table(
-        path, encoding=layout.encoding, separator=layout.separator, header=layout.header, recognise=recognise
+        path,
+        encoding=layout.encoding,
+        separator=layout.separator,
+        header=layout.header,
+        recognise=recognise,
+        pauses=pauses,
     )
 
 

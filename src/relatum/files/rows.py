@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from relatum.core.errors import InputError, LimitError
 from relatum.files.cells import number
-from relatum.files.opening import display_name, open_text
+from relatum.files.opening import Pause, display_name, open_text
 
 PUNCTUATION = "\t;,|"
 SEPARATORS = PUNCTUATION + " :"
@@ -28,13 +28,25 @@ class Comment(list[str]):
     """The cells of a line that starts with #, and that may yet be a header or a row."""
 
 
-def read_lines(path: Path, encoding: str, longest: int) -> Iterator[Line]:
+PAUSE = Comment()
+
+
+def read_lines(path: Path, encoding: str, longest: int, *, pauses: bool = False) -> Iterator[Line]:
+    """With `pauses`, an empty text marks each place where a pipe's writer has stopped for now."""
     name = display_name(path)
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".json", ".jsonl"):
         raise InputError(f"{name} is not a delimited text file. Save it as CSV, in UTF-8.")
     csv.field_size_limit(max(csv.field_size_limit(), longest))
-    with open_text(path, encoding) as file:
-        for line, text in enumerate(iter(partial(file.readline, longest + 1), ""), 1):
+    with open_text(path, encoding, pauses=pauses) as file:
+        line = 0
+        while True:
+            try:
+                if not (text := file.readline(longest + 1)):
+                    return
+            except Pause:
+                yield line, ""
+                continue
+            line += 1
             if len(text) > longest:
                 raise LimitError(
                     f"{name}, line {line}: a line has at most {longest:,} characters. "
@@ -81,14 +93,16 @@ def split_rows(lines: Iterator[Line], separator: str, name: str, *, comments: bo
     """The rows that are not blank. A comment is among them if it could be anything else."""
     splitter = None if separator == " " else separator
     for line, text in lines:
-        if comments and text.lstrip().startswith(_COMMENTS):
+        if not text:
+            yield line, PAUSE
+        elif comments and text.lstrip().startswith(_COMMENTS):
             is_prose = text.lstrip().startswith("# ") and (separator == " " or f"{separator} " in text)
             if text.lstrip().startswith("#") and not is_prose:
                 yield line, Comment(cell.strip() for cell in text.split(splitter))
-            continue
-        cells = _quoted(line, text, lines, separator, name) if '"' in text else text.split(splitter)
-        if any(cells := [cell.strip() for cell in cells]):
-            yield line, cells
+        else:
+            cells = _quoted(line, text, lines, separator, name) if '"' in text else text.split(splitter)
+            if any(cells := [cell.strip() for cell in cells]):
+                yield line, cells
 
 
 def _quoted(line: int, text: str, lines: Iterator[Line], separator: str, name: str) -> list[str]:
@@ -96,7 +110,7 @@ def _quoted(line: int, text: str, lines: Iterator[Line], separator: str, name: s
     taken = [text.replace("\t", " ").strip() + "\n" if separator == " " else text]
 
     def more() -> str:
-        taken.append(next(lines, (0, ""))[1])
+        taken.append(next((text for _, text in lines if text), ""))
         return taken[-1]
 
     parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)

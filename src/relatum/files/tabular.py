@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
@@ -12,9 +12,11 @@ from relatum.core.progress import log
 from relatum.files.cells import are_numbers, is_name, number
 from relatum.files.opening import display_name
 from relatum.files.rows import (
+    PAUSE,
     PUNCTUATION,
     SEPARATORS,
     Comment,
+    Line,
     Row,
     find_separator,
     named_separator,
@@ -58,10 +60,28 @@ class DelimitedFile:
         self.header = header and header[: self.width]
 
     def __iter__(self) -> Iterator[Row]:
+        return (row for row in self._checked() if row[1] is not PAUSE)
+
+    def chunks(self, most: int) -> Iterator[list[list[str]]]:
+        """The rows' cells, some at a time. From a pipe, those that have come when its writer stops."""
+        chunk: list[list[str]] = []
+        for _, cells in self._checked():
+            if cells is not PAUSE:
+                chunk.append(cells)
+            if chunk and (cells is PAUSE or len(chunk) == most):
+                yield chunk
+                chunk = []
+        if chunk:
+            yield chunk
+
+    def _checked(self) -> Iterator[Row]:
         width, header, repeats = self.width, self.header, []
         for row in self._rows:
             if isinstance(row[1], Comment):
-                self.check_comment(*row)
+                if row[1] is PAUSE:
+                    yield row
+                else:
+                    self.check_comment(*row)
                 continue
             if len(row[1]) != width:
                 self._fit(*row)
@@ -85,6 +105,16 @@ class DelimitedFile:
     def label(self, column: int) -> str:
         """A column as a message names it."""
         return repr(self.header[column]) if self.header and self.header[column] else str(column + 1)
+
+    def names(self, columns: Iterable[int], taken: Sequence[str]) -> list[str]:
+        """For some columns, beside others in a new table. A name that is taken gets "input_" before it."""
+        found: list[str] = []
+        for column in columns:
+            name = (self.header and self.header[column]) or f"column{column + 1}"
+            while name.casefold() in map(str.casefold, (*taken, *found)):
+                name = f"input_{name}"
+            found.append(name)
+        return found
 
     def column(self, key: str | int) -> int:
         """The index of the column that a user gives by its name, or by its number from 1."""
@@ -125,14 +155,15 @@ def read_table(
     recognise: Recogniser = lambda cells: False,
     separators: str = SEPARATORS,
     is_list: bool = False,
+    pauses: bool = False,
 ) -> DelimitedFile:
     """Open a delimited file, or standard input for "-". The layout is found from its first lines.
 
     Unless `header` says, a row at the top is the header if `recognise` knows its cells as column names, or
     if it has text above a column of numbers. A list has columns only with a header, or if all lines split.
     """
-    name, lines = display_name(path), read_lines(path, encoding, MAX_LINE_LENGTH)
-    top = list(islice(lines, SAMPLE_LINES))
+    name, lines = display_name(path), read_lines(path, encoding, MAX_LINE_LENGTH, pauses=pauses)
+    top = _top(lines, recognise, is_list)
     if top and (declared := _DECLARED.fullmatch(top[0][1])):
         separator, top = separator or declared[1], top[1:]
     if not separator:
@@ -144,7 +175,7 @@ def read_table(
     rest, rows = split_rows(chain(top, lines), separator, name, comments=True), list[Row]()
     for row in rest:
         rows.append(row)
-        if row[0] >= top[-1][0] and not isinstance(row[1], Comment):
+        if row[0] >= top[-1][0] and (row[1] is PAUSE if not top[-1][1] else not isinstance(row[1], Comment)):
             break
     if not (data := _data(rows)):
         raise InputError(f"{name} holds no rows. Check that it is the file that you meant.")
@@ -159,7 +190,9 @@ def read_table(
     if (start := (names or first)[0]) > data[0][0]:
         log.warning("%s: the table starts on line %d; what is above it is left out.", name, start)
     if names:
-        return DelimitedFile(name, separator, names[1], [row for row in rows if row[0] > start], rest)
+        return DelimitedFile(
+            name, separator, names[1], [row for row in rows if row[0] > start or row[1] is PAUSE], rest
+        )
     kept = [row for row in rows if row[0] >= start or isinstance(row[1], Comment)]
     return DelimitedFile(name, separator, None, kept, rest)
 
@@ -176,6 +209,23 @@ def read_documents(path: Path, encoding: str) -> DelimitedFile:
     if not (first := list(islice(rows, 20))):
         raise InputError(f"{name} holds no rows. Check that it is the file that you meant.")
     return DelimitedFile(name, separator, first[0][1], first[1:], rows)
+
+
+def _top(lines: Iterator[Line], recognise: Recogniser, is_list: bool) -> list[Line]:
+    """The first lines, or those up to a pause that follows a row."""
+    top: list[Line] = []
+    for line, text in lines:
+        last = top[-1][1].strip() if top else ""
+        cells = (
+            re.split(f"[{PUNCTUATION}]", last)
+            if is_list or re.search(f"[{PUNCTUATION}]", last)
+            else last.split()
+        )
+        if text or (last and last[0] != "#" and len(cells) > (not is_list) and not recognise(cells)):
+            top.append((line, text))
+            if not text or len(top) == SAMPLE_LINES:
+                break
+    return top
 
 
 def _header(name: str, rows: Sequence[Row], recognise: Recogniser) -> Row | None:

@@ -23,8 +23,14 @@ class Batch:
     """A row for each pair and measure, in the file's order and with its other columns."""
 
     def __init__(
-        self, file: PairFile, measures: Mapping[str, Measure[Any]], cluster: str | None = None
+        self,
+        file: PairFile,
+        measures: Mapping[str, Measure[Any]],
+        cluster: str | None = None,
+        *,
+        texts: bool = False,
     ) -> None:
+        self._texts = texts
         self._file, self._measures, self._cluster = file, measures, cluster
         self._pairs = self._incomplete = 0
         self._unscored: Counter[str] = Counter()
@@ -33,20 +39,11 @@ class Batch:
 
     @property
     def columns(self) -> list[str]:
-        """A column of the file whose name is taken gets "input_" before it."""
-        names, header = ["a", "b", "measure", "score"], self._file.table.header
-        for column in self._file.others:
-            name = (header and header[column]) or f"column{column + 1}"
-            while name.casefold() in map(str.casefold, names):
-                name = f"input_{name}"
-            names.append(name)
-        return names
+        own = ["a", "b", "measure", "score"]
+        return own + self._file.table.names(self._file.others, own)
 
-    def rows(self) -> Iterator[tuple[object, ...]]:
-        """The first chunk is scored at once, so that a mistake shows before anything is written."""
-        table = (cells for _, cells in self._file.table)
-        chunks = map(self._chunk, iter(lambda: list(islice(table, PAIRS_AT_ONCE)), []))
-        return chain(next(chunks, ()), chain.from_iterable(chunks))
+    def chunks(self) -> Iterator[Iterator[tuple[object, ...]]]:
+        return map(self._chunk, self._file.table.chunks(PAIRS_AT_ONCE))
 
     def summary(self) -> list[str]:
         """For each measure, the pairs without a score, and the terms unknown, guessed or corrected."""
@@ -83,6 +80,10 @@ class Batch:
 
     def _scores(self, pairs: Pairs, name: str) -> list[float]:
         measure, flat = self._measures[name], [*chain.from_iterable(pairs)]
+        if self._texts:
+            of_texts = scoring.text_scores(measure, flat)
+            self._unscored[name] += int(np.isnan(of_texts).sum())
+            return [*of_texts.tolist()]
         scores = (
             scores_on_cluster(measure, flat, self._cluster)
             if self._cluster

@@ -9,7 +9,7 @@ import numpy as np
 from relatum.core.arrays import Floats
 from relatum.core.progress import task
 from relatum.core.workers import mapped
-from relatum.graph.store.snapshot import Store
+from relatum.graph.store.snapshot import Store, kept
 from relatum.measures import inputs, scoring
 from relatum.measures.base import Measure
 
@@ -33,10 +33,4 @@ def scores_on_cluster(measure: Measure[Any], terms: Sequence[object], address: s
 
 
 def _score(store: Store, kind: type[Measure[Any]], options: dict[str, object], terms: list[str]) -> Floats:
-    return scoring.scores(kind.of(_kept(store), **options), terms)
-
-
-@functools.lru_cache(maxsize=2)
-def _kept(store: Store) -> Store:
-    """The first copy of this store that the worker got, so that its vectors last between tasks."""
-    return store
+    return scoring.scores(kind.of(kept(store), **options), terms)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from relatum.core.arguments import check_k
 from relatum.core.arrays import Floats
-from relatum.core.errors import LimitError
 from relatum.graph.concepts.items import Items
 from relatum.graph.reading.reader import Reader
 from relatum.graph.reading.senses import has_capital
@@ -26,7 +26,6 @@ from relatum.tasks.offence import offends
 from relatum.text.forms import base_forms, fold, squash
 from relatum.text.spelling import is_variant
 
-MAX_NEAREST = 10_000
 MOST_SEARCHED = 300  # For a larger k, every word or synset of the wordnet is scored.
 # Words of a lower familiarity are rare. Above it, a word gains this share of its score for each unit.
 LEAST_FAMILIAR, MOST_FAMILIAR, FAMILIARITY_GAIN = -2.5, 2.5, 0.05
@@ -40,8 +39,7 @@ def nearest(
     measure: Measure[Any], term: str, k: int, among: Iterable[object] | None, *, rare: bool, offensive: bool
 ) -> list[tuple[str, float]]:
     """The scores are the pairs' own. Familiarity decides only which terms are listed."""
-    if not isinstance(k, int | np.integer) or not 1 <= k <= MAX_NEAREST:
-        raise LimitError(f"k must be a whole number from 1 to {MAX_NEAREST:,}, not {k!r}.")
+    check_k(k)
     scoring.require_known(measure, term)
     if among is not None:
         pool = [other for other in encode(listed(among))[0] if other != term]

@@ -19,6 +19,7 @@ from relatum.measures.choosing import are_concepts
 from relatum.measures.inputs import encode
 from relatum.measures.options import parse
 from relatum.measures.spaces import ConceptMeasure
+from relatum.tasks.functions import score_calls
 
 if TYPE_CHECKING:
     from relatum.graph.databases.base import Database
@@ -110,6 +111,12 @@ class Workspace:
                 options["over"] = "ontology"
         return self.measure(spec, **options)
 
+    def correcting(self, spec: str, /, **options: object) -> Measure[Any]:
+        """As `measure`, but it corrects spelling unless it is told not to."""
+        measure = self.measure(spec, **options)
+        is_open = "lookup" in measure.options and "lookup" not in measure.given
+        return self.measure(spec, **options, lookup="corrected") if is_open else measure
+
     def graph(self) -> Store:
         """The store, with WordNet added if it has no graph at all."""
         if {source.kind for source in self.store.sources.values()} <= {"corpus", "vectors"}:
@@ -121,7 +128,7 @@ class Workspace:
             return self.server
         from relatum.graph.databases.embedded import Embedded
 
-        return self.graph().view(Embedded)
+        return self.graph().view(Embedded, score_calls)
 
     def ingest(self, job: "Job", replace: bool) -> dict[str, Any]:
         from relatum.ingest import pipeline
@@ -141,6 +148,12 @@ class Workspace:
 
         with _connect(uri, login) as server:
             return push(self.graph(), server, replace=replace)
+
+    def relate(self, uri: str, login: Login, measure: Measure[Any], spec: str, *what: Any) -> dict[str, int]:
+        from relatum.tasks.relate import relate
+
+        with _connect(uri, login) as server:
+            return relate(measure, spec, server, *what)
 
     def pull(self, uri: str, login: Login, replace: bool) -> dict[str, dict[str, Any]]:
         from relatum.graph.databases import ledger, pull
