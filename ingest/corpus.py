@@ -1,20 +1,20 @@
 """The user's own texts, as a source for the text measures."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from relatum.core.arguments import one_or_many
-from relatum.core.errors import InputError, LimitError
+from relatum.core.errors import InputError
 from relatum.core.progress import log, task
-from relatum.files.opening import File, absolute, open_text, uncompressed
-from relatum.files.tabular import MAX_DOCUMENT_LENGTH, read_documents
+from relatum.files.opening import File, absolute, uncompressed
+from relatum.files.tabular import read_documents
+from relatum.files.texts import IDS, Record, named, pieces, records
 from relatum.graph.store.schema import TEXT
 from relatum.graph.store.transaction import Draft, Job, checksum
 from relatum.text.stems import has_stemmer
@@ -23,12 +23,10 @@ from relatum.text.tokens import language_code, stop_words
 PART_LENGTH = 8_000_000  # Characters in one part of the table.
 
 Document: TypeAlias = tuple[str, str, str, bool]  # As `DOCUMENTS` has them.
-Record: TypeAlias = tuple[int, dict[str, Any]]  # With the number of its line or row.
 
 # `titled` says whether the title is the user's own, and so a part of the document.
 DOCUMENTS = TEXT.append(pa.field("id", pa.string())).append(pa.field("titled", pa.bool_()))
 
-_IDS = ("id", "_id", "doc_id", "docid", "document_id", "uid", "key")
 _JSON = {".jsonl", ".ndjson", ".json"}
 _TABLES = {".csv", ".tsv", ".parquet"}
 _PLAIN = {"", ".txt", ".text", ".md", ".rst"}
@@ -61,13 +59,13 @@ def job(
 
         def documents() -> Iterator[Document]:
             with task("Reading the texts", len(files)) as advance:
-                for path, (label, named) in files.items():
+                for path, (label, is_named) in files.items():
                     if _kind(path) in _JSON:
-                        read = _documents(_records(path, encoding, column), path, label, column)
+                        read = _documents(records(path, encoding, column), path, label, column)
                     elif _kind(path) in _TABLES and (field or lines is None or _kind(path) == ".parquet"):
                         read = _documents(_table_rows(path, encoding, column), path, label, column)
                     else:
-                        read = _plain(path, label, encoding, by_line=named if lines is None else lines)
+                        read = _plain(path, label, encoding, by_line=is_named if lines is None else lines)
                     for heading, text, name, titled in read:
                         if text := text.strip() or heading * titled:
                             yield heading, text, name, titled
@@ -143,28 +141,8 @@ def _files(paths: Sequence[Path], *, tables: bool) -> tuple[dict[Path, tuple[str
     return files, passed_over
 
 
-def _pieces(path: Path, encoding: str, *, by_line: bool) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, with their numbers, or else the whole file."""
-    with open_text(path, encoding) as file:
-        read, number = file.readline if by_line else file.read, 0
-        while piece := read(MAX_DOCUMENT_LENGTH + 1):
-            number += 1
-            if len(piece.removesuffix("\n")) > MAX_DOCUMENT_LENGTH:
-                raise LimitError(
-                    f"A document has at most {MAX_DOCUMENT_LENGTH:,} characters, and one in {path} has more. "
-                    "Split it into lines, and pass `lines=True`."
-                )
-            if "\0" in piece:
-                raise InputError(
-                    f"{path} is not {encoding} text: it holds NUL characters. Save it as UTF-8, "
-                    'or name its encoding, as in `encoding="utf-16-le"`.'
-                )
-            if not piece.isspace():
-                yield number, piece
-
-
 def _plain(path: Path, label: str, encoding: str, *, by_line: bool) -> Iterator[Document]:
-    for number, text in _pieces(path, encoding, by_line=by_line):
+    for number, text in pieces(path, encoding, by_line=by_line):
         name = f"{label}:{number}" if by_line else label
         yield name, text if by_line else _unwrapped(text), name, False
 
@@ -172,20 +150,6 @@ def _plain(path: Path, label: str, encoding: str, *, by_line: bool) -> Iterator[
 def _unwrapped(text: str) -> str:
     """Join the lines of a sentence that was wrapped, since a line break in the table ends a sentence."""
     return re.sub(r"(?<=\S)[ \t]*\n[ \t]*(?=[^\W\dA-Z_])", " ", text)
-
-
-def _records(path: Path, encoding: str, field: str) -> Iterator[Record]:
-    for number, line in _pieces(path, encoding, by_line=True):
-        try:
-            record = json.loads(line, strict=False)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(
-                f"Line {number:,} of {path} is not a JSON object. "
-                f'Write one on each line: {{"{field}": "..."}}.'
-            )
-        yield number, record
 
 
 def _table_rows(path: Path, encoding: str, field: str) -> Iterator[Record]:
@@ -197,7 +161,7 @@ def _table_rows(path: Path, encoding: str, field: str) -> Iterator[Record]:
     try:
         file = pq.ParquetFile(path)
         wanted = [
-            name for name in file.schema_arrow.names if name == field or name.lower() in ("title", *_IDS)
+            name for name in file.schema_arrow.names if name == field or name.lower() in ("title", *IDS)
         ]
         batches = file.iter_batches(1024, columns=wanted if field in wanted else None)
         yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
@@ -215,12 +179,7 @@ def _documents(records: Iterable[Record], path: Path, label: str, field: str) ->
             )
         if not isinstance(record[field], str | None):
             raise InputError(f"{where} has no string in the field {field!r}. Name another with `field=`.")
-        named = {
-            key.lower(): str(value)
-            for key, value in record.items()
-            if key != field and value not in (None, "")
-        }
-        title, own = named.get("title"), next((named[key] for key in _IDS if key in named), None)
+        title, own = named(record, field, ["title"]), named(record, field, IDS)
         place = f"{label}:{number}"
         yield title or own or place, record[field] or "", own or title or place, bool(title)
 

@@ -13,9 +13,11 @@ from small_graph import write_small_graph
 
 # Each script's arguments, and a piece of its last row.
 SCRIPTS = {
+    "annotate": ("--store {wiki} --dump {packed} --folder {folder}", "left out of the ingest"),
     "databases": ("--store {small}", "| wup |"),
     "embedded_load": ("--articles 500", "| 500 |"),
     "evaluation": ("--store {wiki} --sets mc30 --terms 100", "`extract`"),
+    "fit_annotate": ("--store {wiki} --dump {packed} --folder {folder}", "[articles]"),
     "fit_hybrid": ("report {packed} --folder {folder}", "| `hybrid-sim` | all |"),
     "generate_dump": ("{folder} --articles 50", "pages-articles2.xml"),
     "gloss_ablation": ("--store {wiki}", "| `gloss-vector` |"),
@@ -34,8 +36,8 @@ SCRIPTS = {
     "wordnet": ("--store {wiki}", "first run"),
 }
 READ_PUBLISHED_DATA = (
-    "evaluation fit_hybrid gloss_ablation jobs phenotypes pretrained reproduce text_measures "
-    "wikiwalk_table wordnet"
+    "annotate evaluation fit_annotate fit_hybrid gloss_ablation jobs phenotypes pretrained "
+    "reproduce text_measures wikiwalk_table wordnet"
 )
 
 
@@ -55,8 +57,9 @@ def test_a_script_runs(script, wordnet_store, wiki_store, wiki_dump, tmp_path, r
     places["small"] = write_small_graph(tmp_path / "small")
     if "{model}" in arguments:
         places["model"] = request.getfixturevalue("model_store")
-    if script == "fit_hybrid":
+    if "{packed}" in arguments:
         places["packed"].write_bytes(bz2.compress(wiki_dump.read_bytes()))
+    if script == "fit_hybrid":
         shutil.copytree(wordnet_store, tmp_path / "0")
     command = [
         sys.executable,

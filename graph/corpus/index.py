@@ -1,5 +1,6 @@
 """The index of a wiki's or a corpus's text: its terms in order, and the sentences that hold each."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -20,7 +21,9 @@ from relatum.text.tokens import words
 UNKNOWN, UNSEEN_STOP = -1, -2
 
 COMMON_WORDS = 50_000
+LEAD = 140  # Characters.
 
+_NOTE = re.compile(r"This (article|page) |For [^.]*, see |.*redirects here|.*\(disambiguation\)")
 _NONE = np.empty(0, np.int32)
 
 
@@ -103,9 +106,26 @@ class TextIndex:
         first, last = self.sentences.starts[self.documents[number : number + 2]]
         return self.sentences.ids[first:last]
 
-    def opening(self, number: int, count: int) -> str:
-        """A document's first words, each in its commonest form. That is far quicker than reading its text."""
-        return " ".join(map(self.words.at, self.document(number)[:count].tolist()))
+    def lead(self, document: int) -> str:
+        """The first words of a document's first real paragraph, after any caption or note."""
+        return self._leads.at(document)
+
+    @cached_property
+    def _leads(self) -> Strings:
+        def build(out: CacheWriter) -> None:
+            import pyarrow as pa
+
+            batches = self.source.batches("text", "text", rows=2_000)
+            out.save(
+                "leads",
+                Strings.of(
+                    pa.chunked_array(
+                        [pa.array(map(_lead, b["text"].to_pylist()), pa.string()) for b in batches]
+                    )
+                ),
+            )
+
+        return self.cached("leads-1", build).load("leads", Strings)
 
     def sentences_with(self, phrase: Ints, most: int | None = None) -> Ints:
         """The sentences that hold a word or phrase, in order. One may be listed more than once.
@@ -118,6 +138,11 @@ class TextIndex:
         if len(phrase) > 1:
             found = _matching(*self.sentences, _spaced(found, most and 50 * most), phrase)
         return _spaced(found, most)
+
+    def share_in_phrase(self, phrase: Ints, sample: int) -> float:
+        """About what share of the uses of a phrase's rarest word are in the phrase."""
+        uses = _spaced(self.postings.row(phrase.max()), sample)
+        return len(_matching(*self.sentences, uses, phrase)) / len(uses)
 
     def occur(self, texts: Sequence[str]) -> Bools:
         """Which of the words and phrases the text holds."""
@@ -170,6 +195,12 @@ class TextIndex:
         if synset := synset_name(term):
             return [synset.lemma] if self.occur([synset.lemma])[0] else []
         return similar(term.lower(), self.words, accept=lambda i: i >= self.stops)
+
+
+def _lead(text: str) -> str:
+    lines = text[:3_000].split("\n")
+    line = next((line for line in lines if len(line) > 100 and not _NOTE.match(line)), lines[0])
+    return line if len(line) <= LEAD else line[:LEAD].rpartition(" ")[0] + "..."
 
 
 def _spaced(items: Ints, most: int | None) -> Ints:

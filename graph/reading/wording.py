@@ -8,8 +8,6 @@ from relatum.graph.reading.reader import Meaning, Reader
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import CATEGORY, is_page, is_prose, is_qualified, page_title, synset_name
 
-LEAD_WORDS = 30
-
 
 def wording(reader: Reader, meaning: Meaning) -> str:
     """A synset's words and gloss; an article's title and first words; a concept's label; a name's title."""
@@ -17,11 +15,8 @@ def wording(reader: Reader, meaning: Meaning) -> str:
     if wordnet and synset_name(term) and len(nodes := meaning.synsets[0]):
         return f"{', '.join(wordnet.words_of(int(nodes[0]))[:3])}: {wordnet.describe(int(nodes[0]))}"
     if is_page(term):
-        title, lead = (
-            page_title(term.removeprefix(CATEGORY)),
-            _lead(reader.store, int(meaning.articles[0][0])),
-        )
-        return f"{title}: {lead}" if lead else title
+        title = page_title(term.removeprefix(CATEGORY))
+        return f"{title}: {lead(reader.store, int(meaning.articles[0][0]))}".removesuffix(": ")
     if is_qualified(term) or (len(meaning.concepts[0]) and not is_prose(term)):
         return meaning.words
     if wiki and meaning.name_share > 0.5 and len(meaning.synsets[0]) and not meaning.parts:
@@ -35,8 +30,8 @@ def as_typed(reader: Reader, term: str) -> str:
     return wording(reader, reader.read([term])[0]) if is_name else term.replace("_", " ")
 
 
-def _lead(store: Store, article: int) -> str:
+def lead(store: Store, article: int) -> str:
     if "text" not in store.source("wikipedia").counts:
         return ""
     (document,) = article_documents(store, np.array([article])).tolist()
-    return store.view(TextIndex, "wikipedia").opening(document, LEAD_WORDS) if document >= 0 else ""
+    return store.view(TextIndex, "wikipedia").lead(document) if document >= 0 else ""

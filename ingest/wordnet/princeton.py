@@ -40,6 +40,7 @@ class PrincetonFiles:
                 "data.noun and index.noun, or no path, to have WordNet found or downloaded."
             )
         self._place = ""
+        self.sense_keys: dict[str, str] = {}  # After `read`: each as a term, such as "refer.v.1".
 
     def checksum(self) -> str:
         """The same for a zip and for its unpacked folder."""
@@ -98,9 +99,9 @@ class PrincetonFiles:
                 head = f"{_MARKER.sub('', word).lower()}:{int(lex_id, 16):02}"
             for lemma, lex_id in zip(synset.lemmas, row[5::2], strict=False):
                 key = f"{lemma.lower()}%{_TYPES[synset.pos]}:{row[1]}:{int(lex_id, 16):02}:{head}"
-                lexicon.senses.append(
-                    WordSense(lemma, number, ranks[lemma.lower(), number], uses.get(key, 0))
-                )
+                rank = ranks[lemma.lower(), number]
+                lexicon.senses.append(WordSense(lemma, number, rank, uses.get(key, 0)))
+                self.sense_keys[key] = f"{lemma.lower()}.{synset.pos.replace('s', 'a')}.{rank}"
         for pos, part in PARTS.items():
             for form, *bases in map(str.split, self._lines(f"{part}.exc")):
                 lexicon.irregular += [(form, base, pos) for base in bases]

@@ -89,6 +89,9 @@ class GlossVector(GlossMeasure[Vectors], VectorMeasure):
         """The vector of a term with these senses."""
         return self._expand(WeightedRows(np.array([0, len(nodes)]), nodes, np.sqrt(priors))).row(0)
 
+    def of_each(self, nodes: Ints) -> WeightedRows:
+        return self._expand(WeightedRows(np.arange(len(nodes) + 1), nodes, np.ones(len(nodes))))
+
     def _weighted_senses(self, terms: Sequence[str]) -> WeightedRows:
         senses = self.weighted_senses(terms, min(self.lookup, "inflected", key=LADDER.index))
         return senses._replace(weights=np.sqrt(senses.weights))

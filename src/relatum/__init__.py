@@ -24,6 +24,7 @@ from relatum.measures.registry import register
 from relatum.tasks.explanation import Explanation
 from relatum.tasks.extraction import Relation, Relations
 from relatum.tasks.lookup import Reading
+from relatum.tasks.mentions import Annotation, Mention
 
 if TYPE_CHECKING:
     from relatum.evaluation.records import Records
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DEFAULT_MEASURE",
+    "Annotation",
     "DatabaseError",
     "DownloadError",
     "Engine",
@@ -41,6 +43,7 @@ __all__ = [
     "LimitError",
     "Measure",
     "MeasureError",
+    "Mention",
     "MissingExtraError",
     "MissingSourceError",
     "Reading",

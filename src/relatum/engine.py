@@ -322,6 +322,31 @@ class Engine:
 
         return self._workspace.use(lambda store: search(store, query, like, k, source, explain))
 
+    def annotate(
+        self,
+        text: str | Iterable[str],
+        to: str | None = None,
+        spans: Iterable[Any] | None = None,
+        *,
+        explain: bool = False,
+        cluster: str | None = None,
+    ) -> list[Any]:
+        """The words and phrases of a text, each a `Mention` of what it means there; or a list for each.
+
+        `to` is "wordnet", "wikipedia" or an ontology's name; by default, all that the store holds. With
+        `spans` it only chooses, and gives one mention for each. A span is (start, end), and then perhaps a
+        part of speech and a lemma. `explain` fills in each mention's `clues`. `cluster` is as for `scores`.
+
+        Raises `InputError` for a span that is not in the text.
+
+        >>> [mention.concept for mention in kb.annotate("The bank lends money.", "wordnet", [(4, 8)])]
+        ['depository_financial_institution.n.01']
+        """
+        from relatum.tasks.annotate import annotate, targets
+
+        self._workspace.use(lambda store: targets(store, to))
+        return annotate(self._workspace.store, text, to, spans, explain, cluster)
+
     def features(
         self, terms: Iterable[Term], measure: str = DEFAULT, **options: Option
     ) -> "scipy.sparse.csr_array":

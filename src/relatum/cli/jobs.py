@@ -1,7 +1,8 @@
-"""The `match`, `search` and `features` commands."""
+"""The `match`, `search`, `annotate` and `features` commands."""
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import tee
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from relatum.cli.output import Format, Rows, destination, output_format, write_c
 from relatum.files.opening import read_text
 from relatum.files.pairs import Layout, open_terms, read_terms
 from relatum.files.saving import check_outputs, replacing
+from relatum.files.texts import names_file, read_texts
 from relatum.tasks.workspace import Workspace
 
 ROWS_AT_ONCE = 32_000
@@ -123,6 +125,43 @@ def search(
 
         write_chunks(
             ["query"] * bool(queries) + ["id", "score"] + ["matched"] * explain, map(found, texts), style, out
+        )
+
+
+@app.command()
+def annotate(
+    texts: Annotated[
+        list[str], Argument(metavar="TEXT|FILE...", help="A text, or files; - is standard input.")
+    ],
+    to: Annotated[
+        str | None, Option(help="wordnet, wikipedia or an ontology. Default: all in the store.")
+    ] = None,
+    field: Annotated[str, Option(help="In JSON Lines, the field that holds the text.")] = "text",
+    explain: Annotated[bool, Option("--explain", help="Show the words that decided each choice.")] = False,
+    encoding: options.Encoding = "utf-8",
+    cluster: options.Cluster = None,
+    output: options.Output = None,
+    store: options.Store = None,
+    style: options.OutputStyle = None,
+) -> None:
+    """Give the words and phrases of texts their synsets, articles or concepts. JSON Lines may have spans."""
+    from relatum.tasks.annotate import each, targets
+
+    files = [Path(text) for text in texts if names_file(text)]
+    if len(texts) > 1 and len(files) < len(texts):
+        raise InputError("Give files, or one text in quotes.")
+    check_outputs(files, output)
+    style, workspace = output_format(output, style), Workspace.open(store)
+    named, given = tee(read_texts(files, field, encoding) if files else [("", texts[0], None)])
+    with destination(output) as out, relatum.Engine(workspace):
+        workspace.use(lambda store: targets(store, to))
+        found = each(workspace.store, ((text, spans) for _, text, spans in given), to, explain, cluster)
+        chunks = (
+            [(*[name] * bool(files), *mention, *[", ".join(mention.clues)] * explain) for mention in mentions]
+            for (name, _, _), mentions in zip(named, found, strict=True)
+        )
+        write_chunks(
+            ["document"] * bool(files) + [*relatum.Mention._fields] + ["clues"] * explain, chunks, style, out
         )
 
 

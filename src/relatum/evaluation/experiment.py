@@ -11,6 +11,7 @@ from relatum.core import __version__
 from relatum.core.arguments import one_or_many
 from relatum.core.errors import InputError, MeasureError
 from relatum.core.progress import task
+from relatum.evaluation import linking, marked_texts
 from relatum.evaluation.datasets import load
 from relatum.evaluation.results import Evaluation
 from relatum.evaluation.runs import Settings, run
@@ -37,6 +38,10 @@ def evaluate(
         check_writable(absolute(report))
         files = [absolute(given) for given in (*sets, *measures) if isinstance(given, str | os.PathLike)]
         check_outputs(files, absolute(report))
+    marked = [marked_texts.load(given) for given in sets]
+    sets, texts = [given for given, own in zip(sets, marked, strict=True) if not own], [*filter(None, marked)]
+    if texts and not sets and report is not None:
+        raise InputError("A report shows sets of rated pairs. For marked mentions, leave out `report=`.")
     datasets = [*{found.name: found for found in (load(given, layout) for given in sets)}.values()]
     some = [
         term
@@ -45,10 +50,10 @@ def evaluate(
         for term, _ in dataset.pairs[:100]
     ]
     make = partial(workspace.measure_for, some)
-    scorers = make_scorers(measures, make, pos=settings.pos, encoding=layout.encoding)
-    if not datasets:
+    scorers = make_scorers(measures, make, pos=settings.pos, encoding=layout.encoding) if datasets else []
+    if not datasets and not texts:
         raise InputError("Name at least one dataset, such as ws353, or a file.")
-    if not any(scorer.takes(dataset) for scorer in scorers for dataset in datasets):
+    if datasets and not any(scorer.takes(dataset) for scorer in scorers for dataset in datasets):
         raise MeasureError(
             f"{datasets[0].name} is a set of documents, and {scorers[0].name} compares terms. "
             "`relatum measures` shows which measures compare documents."
@@ -64,6 +69,7 @@ def evaluate(
         from relatum.evaluation.learning import learning_curves
 
         learning = learning_curves(workspace.store, runs, settings)
+    linked = [row for own in texts for row in workspace.use(partial(linking.rows, own, settings))]
     libraries = {name: version(name) for name in ("numpy", "scipy", "numba")}
     record = {
         "settings": {**asdict(settings), **asdict(layout)},
@@ -73,7 +79,7 @@ def evaluate(
         },
         "versions": {"relatum": __version__, **libraries, "python": platform.python_version()},
     }
-    result = Evaluation(runs, record, learning)
+    result = Evaluation(runs, record, learning, linked)
     if report is not None:
         result.report(report)
     return result

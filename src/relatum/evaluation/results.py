@@ -32,7 +32,11 @@ class Evaluation(Records):
     """A row for each set and measure, with all that is needed to repeat it."""
 
     def __init__(
-        self, runs: Sequence[Run], record: Mapping[str, Any], learning: Iterable[Record] = ()
+        self,
+        runs: Sequence[Run],
+        record: Mapping[str, Any],
+        learning: Iterable[Record] = (),
+        linked: Iterable[Record] = (),
     ) -> None:
         self.runs, self.record, self.learning = runs, record, Records(learning)
         extraction = EXTRACTION if any(run.extracted for run in runs) else ()
@@ -47,6 +51,7 @@ class Evaluation(Records):
             }
             for run in runs
         )
+        self.extend({**row, **record} for row in linked)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the figures are pickled, not the measures."""

@@ -46,7 +46,9 @@ class _Input(io.RawIOBase):
 
 
 @contextmanager
-def open_text(path: Path, encoding: str = "utf-8", *, pauses: bool = False) -> Iterator[TextIO]:
+def open_text(
+    path: Path, encoding: str = "utf-8", *, pauses: bool = False, newline: str | None = None
+) -> Iterator[TextIO]:
     """Read a text file, compressed if its name says so; "-" is standard input.
 
     Any failure to read or decode inside the block becomes an `InputError` that names the file. With
@@ -58,7 +60,7 @@ def open_text(path: Path, encoding: str = "utf-8", *, pauses: bool = False) -> I
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     try:
-        with open_binary(path, pauses=pauses) as file, io.TextIOWrapper(file, codec) as text:
+        with open_binary(path, pauses=pauses) as file, io.TextIOWrapper(file, codec, newline=newline) as text:
             yield text
     except UnicodeError as error:
         raise InputError(

@@ -13,7 +13,7 @@ from relatum.measures.pretrained.calibration import Calibration
 from relatum.measures.vectors.dense import closeness, fixed
 
 MOST_ENCODED, CHARACTERS = 50_000, 2_000  # A corpus of up to so many documents has so much of each encoded.
-RERANKED, LEAD_WORDS = 15, 12  # Of any other source, so many of the best are encoded for each query.
+RERANKED, LEAD = 15, 90  # Of any other source, so many of the best are encoded for each query.
 FEEDBACK_DOCUMENTS = 5
 
 
@@ -34,7 +34,7 @@ class DocumentVectors:
             return self._scaled(closeness(self._vectors, vector))
         index, scores, top = self._index, np.zeros_like(so_far), best(so_far, RERANKED)
         if len(top := top[so_far[top] > 0]):
-            leads = [f"{page_title(index.label(i))}: {index.opening(i, LEAD_WORDS)}" for i in top.tolist()]
+            leads = [f"{page_title(index.label(i))}: {index.lead(i)[:LEAD]}" for i in top.tolist()]
             scores[top] = self._scaled(closeness(self._embeddings.of(leads), vector), 0)
         return scores
 

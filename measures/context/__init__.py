@@ -1,0 +1,1 @@
+"""What a word means where it stands: which synset, which article, which concept."""
