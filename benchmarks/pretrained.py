@@ -1,8 +1,11 @@
-"""Accuracy with and without the store's pretrained model, and the time that the model adds."""
+"""Accuracy with and without the store's pretrained model, and the time that the model adds.
+
+`nearest` is tried on every third USF cue from g to l.
+"""
 
 import random
 
-from harness import DATA, Timer, arguments, associations, duration, header, row, scaled
+from harness import Timer, arguments, associations, duration, header, row, scaled
 
 import relatum
 from relatum.evaluation.datasets import load
@@ -15,7 +18,7 @@ SETS = ["ws353", "men-test", "simlex", "bless", "lee", "stsb", "semrel"]
 
 
 def accuracy(kb: relatum.Engine) -> None:
-    sets, cues = SETS[: scaled(len(SETS))], [*associations("g", "l").items()] if DATA.exists() else []
+    sets, cues = SETS[: scaled(len(SETS))], [*associations("g", "l").items()][::3]
     cues = cues[: scaled(len(cues))]
     header("Measure", *sets, "`nearest`, USF")
     for measure in MEASURES:

@@ -8,12 +8,16 @@ from collections import defaultdict
 from harness import DATA
 
 
+def taxonomy() -> list[tuple[str, ...]]:
+    with gzip.open(DATA / "ontologies/google-products.txt.gz", "rt", encoding="utf-8") as file:
+        return [tuple(line.strip().partition(" - ")[2].split(" > ")) for line in file if line[0] != "#"]
+
+
 def task(
     rng: random.Random, *, development: bool, categories: int = 100
 ) -> tuple[list[str], list[str], list[str]]:
     """Products, the parent of each, and the labels. The top levels from A to F are for development."""
-    with gzip.open(DATA / "ontologies/google-products.txt.gz", "rt", encoding="utf-8") as file:
-        paths = [tuple(line.strip().partition(" - ")[2].split(" > ")) for line in file if line[0] != "#"]
+    paths = taxonomy()
     inner, children = {path[:-1] for path in paths}, defaultdict(list)
     for path in paths:
         if path not in inner and len(path) > 1 and (path[0] < "G") == development:

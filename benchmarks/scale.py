@@ -82,7 +82,24 @@ def measure(store, seed):
         for pair in zip(words[::2], words[1::2], strict=True):
             kb.scores([pair], measure="wikiwalk")
     row("wikiwalk, a new word", duration(timer.seconds / len(words)))
+    if "text" in source.counts:
+        searching(kb, source, rng)
     row("Memory after scoring, with mapped files", gigabytes(psutil.Process().memory_info().rss))
+
+
+def searching(kb, source, rng):
+    """Queries are two to six running words of the text, so most of their words are common ones."""
+    texts = [text.split() for text in next(source.batches("text", "text", rows=WORDS))["text"].to_pylist()]
+    with Timer() as timer:
+        kb.search("warming up")
+    row("search, first query", duration(timer.seconds))
+    times = []
+    for words in texts:
+        start = rng.integers(max(len(words) - 6, 1))
+        with Timer() as timer:
+            kb.search(" ".join(words[start : start + rng.integers(2, 7)]))
+        times.append(timer.seconds)
+    row("search, a query", f"{duration(np.median(times))}; 95% within {duration(np.quantile(times, 0.95))}")
 
 
 def main():

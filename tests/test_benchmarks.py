@@ -23,6 +23,7 @@ SCRIPTS = {
     "gloss_ablation": ("--store {wiki}", "| `gloss-vector` |"),
     "interfaces": ("--store {wiki} -m hybrid -m wup", "| `wup` |"),
     "jobs": ("--store {model}", "titles, queries a second"),
+    "match_scale": ("--store {wiki}", "| 200 |"),
     "nearest": ("--store {wiki} -m wup --queries 2", "| `wup` |"),
     "phenotypes": ("", "cross-validated"),
     "pretrained": ("--store {model}", "| `hybrid` |"),
@@ -36,7 +37,7 @@ SCRIPTS = {
     "wordnet": ("--store {wiki}", "first run"),
 }
 READ_PUBLISHED_DATA = (
-    "annotate evaluation fit_annotate fit_hybrid gloss_ablation jobs phenotypes pretrained "
+    "annotate evaluation fit_annotate fit_hybrid gloss_ablation jobs match_scale phenotypes pretrained "
     "reproduce text_measures wikiwalk_table wordnet"
 )
 

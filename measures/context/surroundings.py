@@ -17,6 +17,7 @@ from relatum.text.stems import stems
 
 REACH, DECAY = 6, 0.6  # How many mentions each way are near; what each word of distance multiplies by.
 SMOOTHING = 2.0  # So many words' worth of nothing goes into a mean, for one word is little evidence.
+NAMESAKE = 0.1
 LEAST_PRIOR = 0.03  # Of a sense, for it to count as context.
 FLOORS, PASSAGE_FLOOR = {"walk": 0.003, "gloss": 0.012}, 0.0005  # Mean overlaps under these are noise.
 
@@ -40,6 +41,12 @@ class Surroundings:
         distinct, self._codes = np.unique(senses.ids, return_inverse=True)
         self._vectors, self._weights = vectors_of(distinct), rarity(wordnet, terms) ** 0.3
         self._places = np.array([span.first for span in spans], int)
+        # A name that is spelt like a common word is no sign of that word's subject.
+        has_name = sums(self._mention, wordnet.is_name[senses.ids], len(spans)) > 0
+        is_marked = np.array(
+            [passage.capital(span.first) > 0 and not passage.is_titled for span in spans], bool
+        )
+        self._weights[is_marked & ~has_name] *= NAMESAKE
         self._sentences = passage.sentences[self._places]
         self._words = enumerate_distinct(stems([*map(fold, terms)], wordnet.language))[1]
 
