@@ -7,7 +7,7 @@ APT := apt-get -qq -o Dir::State::Lists="$(DEBIAN)/lists" -o Dir::Cache="$(DEBIA
 
 export WNSEARCHDIR ?= $(DEBIAN)/usr/share/wordnet
 
-.PHONY: demo test reference reproduce benchmark install wordnet clean
+.PHONY: demo test types pytest reference reproduce benchmark install wordnet clean
 
 demo: wordnet
 	@printf '%s\n' a,b dog,wolf car,automobile coffee,cup 'ice cream,dessert' noon,string | $(BIN)/relatum score \
@@ -19,7 +19,12 @@ test: EXTRAS := [dev]
 test: wordnet
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(MAKE) --no-print-directory -j 2 types pytest
+
+types:
 	$(BIN)/mypy
+
+pytest:
 	$(BIN)/pytest -n 2 --dist loadfile
 
 reference: EXTRAS := [dev]
@@ -40,7 +45,7 @@ install: $(BIN)/python
 	@state="$$( (echo '$(EXTRAS)'; cat pyproject.toml) | cksum)"; \
 	if [ "$$state" != "$$(cat $(VENV)/installed 2>/dev/null)" ]; then \
 		echo "Installing relatum$(EXTRAS) into $(VENV)"; \
-		$(BIN)/pip install -q -e ".$(EXTRAS)" && echo "$$state" > $(VENV)/installed; \
+		$(BIN)/pip install -q --no-compile -e ".$(EXTRAS)" && echo "$$state" > $(VENV)/installed; \
 	fi
 
 # Debian's package can be had wherever a package mirror can, without root. Elsewhere relatum downloads WordNet itself.

@@ -22,7 +22,7 @@ from relatum.tasks.annotate import Given, by_passage, targets
 
 def examples(store, marked, *, tagged=True):
     """For each marked mention, its candidates' features and which are right. Without a right one, none is."""
-    (target,) = targets(store, marked.target)
+    (target,) = targets(store, marked.target if marked.texts else "wikipedia")
     for text, spans, gold in marked.texts[: scaled(len(marked.texts))]:
         for passage, own in by_passage(text, spans if tagged else [Given(*span[:2]) for span in spans]):
             candidates, places = target.candidates(passage, [*own.values()])

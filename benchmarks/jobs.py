@@ -57,7 +57,7 @@ def searching(plain: relatum.Engine, kb: relatum.Engine, folder: Path, split: st
         )
         lines = archive.read(f"nfcorpus/qrels/{split}.tsv").decode().splitlines()
     corpus, texts, gains = (
-        corpus[: scaled(len(corpus), 20)],
+        corpus[: scaled(len(corpus), 36)],
         {query["_id"]: query["text"] for query in queries},
         defaultdict(dict),
     )

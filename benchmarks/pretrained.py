@@ -14,7 +14,7 @@ from relatum.graph.vectors.model import model_of
 from relatum.graph.wordnet.view import WordNet
 
 MEASURES = ["hybrid:model=0", "embedding", "hybrid"]
-SETS = ["ws353", "men-test", "simlex", "bless", "lee", "stsb", "semrel"]
+SETS = ["ws353", "men-test", "bless", "lee", "stsb", "semrel"]
 
 
 def accuracy(kb: relatum.Engine) -> None:

@@ -99,7 +99,8 @@ def processes(store: str | None) -> None:
     ours, theirs = (statistics.median(seconds(line) for _ in range(scaled(5))) for line in lines)
     versus("`relatum score dog wolf`, whole process", ours, "NLTK", theirs)
     with tempfile.TemporaryDirectory() as folder, Timer() as first:
-        line = ["env", f"NUMBA_CACHE_DIR={folder}/compiled", *command, "--store", f"{folder}/store"]
+        uncompiled = ["env", f"NUMBA_CACHE_DIR={folder}/compiled"] * (scaled(100) > 1)
+        line = [*uncompiled, *command, "--store", f"{folder}/store"]
         peak = int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, *line]))
     row("first run, with ingest and compilation", f"{duration(first.seconds)}, {peak / 2**20:.2f} GB", "", "")
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from filelock import FileLock
 from generated_wiki import write_dump
 from real_data import DATA, data, unavailable
 
@@ -27,11 +28,28 @@ def _private_folders(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def wordnet_store(tmp_path_factory):
+def built(tmp_path_factory):
+    """Gives this process its own copy of a store that the first to ask for it builds, from `base`."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def built(name, base, add):
+        own = tmp_path_factory.mktemp(name) / "store"
+        with FileLock(root / f"{name}.lock"):
+            if (root / f"{name}.built").exists():
+                return shutil.copytree(root / f"{name}.built", own)
+            with relatum.open(shutil.copytree(base, own) if base else own) as kb:
+                add(kb)
+            shutil.copytree(own, root / f"{name}.built")
+        return own
+
+    return built
+
+
+@pytest.fixture(scope="session")
+def wordnet_store(built):
     """The folder of a store with WordNet 3.0. Tests that write must copy it."""
-    folder = tmp_path_factory.mktemp("wordnet") / "store"
-    relatum.open(folder).ingest_wordnet()
-    return folder
+    return built("wordnet", None, lambda kb: kb.ingest_wordnet())
 
 
 @pytest.fixture(scope="session")
@@ -40,12 +58,10 @@ def kb(wordnet_store):
 
 
 @pytest.fixture(scope="session")
-def full_store(tmp_path_factory, wordnet_store):
+def full_store(built, wordnet_store):
     """The folder of a store with WordNet and 26,000 real Wikipedia articles, with their text."""
     dumps = sorted(data("wikipedia").glob("*.xml.bz2"))
-    folder = shutil.copytree(wordnet_store, tmp_path_factory.mktemp("full") / "store")
-    relatum.open(folder).ingest_wikipedia(dumps)
-    return folder
+    return built("full", wordnet_store, lambda kb: kb.ingest_wikipedia(dumps))
 
 
 @pytest.fixture(scope="session")
@@ -99,11 +115,9 @@ def wiki_dump(tmp_path_factory, wordnet_store):
 
 
 @pytest.fixture(scope="session")
-def wiki_store(tmp_path_factory, wordnet_store, wiki_dump):
+def wiki_store(built, wordnet_store, wiki_dump):
     """The folder of a store with WordNet and a small generated wiki, with its text."""
-    folder = shutil.copytree(wordnet_store, tmp_path_factory.mktemp("wiki") / "store")
-    relatum.open(folder).ingest_wikipedia(wiki_dump)
-    return folder
+    return built("wiki", wordnet_store, lambda kb: kb.ingest_wikipedia(wiki_dump))
 
 
 @pytest.fixture(scope="session")
@@ -129,11 +143,9 @@ def minilm(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def model_store(tmp_path_factory, wiki_store, minilm):
+def model_store(built, wiki_store, minilm):
     """The folder of a store with WordNet, the generated wiki and MiniLM."""
-    folder = shutil.copytree(wiki_store, tmp_path_factory.mktemp("model") / "store")
-    relatum.open(folder).ingest_vectors(minilm)
-    return folder
+    return built("model", wiki_store, lambda kb: kb.ingest_vectors(minilm))
 
 
 @pytest.fixture(scope="session")

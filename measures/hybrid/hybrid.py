@@ -75,7 +75,8 @@ class Hybrid(ReadingMeasure[Blend], Weights):
             weights = self.model * np.where(whole, 1, FROM_PIECES)
             layers.append(self._pretrained.for_terms([profile.wording for profile in profiles], weights))
             limits = np.where(whole, 1, np.maximum(limits, GUESS))
-        kinds = Kinds.of(wordnet, [profile.kinds for profile in profiles], self.kinds) if wordnet else None
+        has_kinds = any(len(profile.kinds.ids) for profile in profiles)
+        kinds = Kinds.of(wordnet, [p.kinds for p in profiles], self.kinds) if wordnet and has_kinds else None
         return Blend(layers, FLOOR, limits, kinds)
 
     def resolve_texts(self, texts: Sequence[str]) -> Blend:

@@ -1,5 +1,6 @@
 import csv
 import gzip
+import itertools
 import json
 import subprocess
 import sys
@@ -124,7 +125,8 @@ def test_rows_stream_a_chunk_at_a_time(kb, pairs, monkeypatch):
 
     monkeypatch.setattr(batch.scoring, "scores", scores)
     measures = {name: kb._workspace.measure(name) for name in ("wup", "path")}
-    rows = batch.Batch(PairFile.open(pairs, Layout()), measures).rows()
+    chunks = batch.Batch(PairFile.open(pairs, Layout()), measures).chunks()
+    rows = itertools.chain(next(chunks), itertools.chain.from_iterable(chunks))
     assert sizes == [3, 3]
     assert [(row[4], row[2]) for row in rows] == [(n, measure) for n in "1234" for measure in ("wup", "path")]
     assert sizes == [3, 3, 1, 1]

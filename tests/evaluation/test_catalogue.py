@@ -1,16 +1,21 @@
 import csv
 import hashlib
+import re
 
 import pytest
 from web_server import WebServer
 
 from relatum import DownloadError, InputError
-from relatum.evaluation import catalogue
+from relatum.evaluation import catalogue, marked_texts
 from relatum.evaluation.datasets import load
 from relatum.files.pairs import Layout
 
 SIZES = {
     "rg65": 65,
+    "stsb": 1379,
+    "stsb-dev": 1500,
+    "semrel": 250,
+    "semrel-train": 5500,
     "mc30": 30,
     "yp130": 130,
     "simlex": 999,
@@ -65,14 +70,30 @@ def mirror(tmp_path, monkeypatch):
         yield publish
 
 
+SENSES = {"senseval2": 2282, "senseval3": 1850, "semeval2007": 455, "semeval2013": None, "semeval2015": None}
+
+
+def test_the_sets_of_senses_are_read_whole_by_name(gold, monkeypatch):
+    """The last two have the same format, and are not among the test data."""
+    monkeypatch.setenv("RELATUM_DATASETS", str(gold.parent))
+    for name in filter(SENSES.get, SENSES):
+        terms = [terms for text in marked_texts.load(name).texts for terms in text.gold]
+        assert len(terms) == SENSES[name]
+        assert sum("%" in some[0] for some in terms) <= 2
+
+
 def test_every_set_is_tried_below():
-    assert {entry.name for entry in catalogue.entries()} == {*SIZES, *LIKENESSES}
+    assert {entry.name for entry in catalogue.entries()} == {*SIZES, *LIKENESSES, *SENSES}
 
 
 def test_addresses_and_hashes_are_the_published_ones(gold):
     with (gold / "catalogue.tsv").open(encoding="utf-8") as file:
         rows = {row["file"]: row for row in csv.DictReader(file, delimiter="\t")}
     del rows["men/licence.txt"], rows["ws353/combined.tab"]  # The second is combined.csv with tabs.
+    for line in (gold.parent / "SOURCES.tsv").read_text("utf-8").splitlines():
+        if re.match(r"gold/(stsb|semrel)/|senses/|not here: semeval201[35]\.", line):
+            name, url, sha256 = line.removeprefix("gold/").replace("not here: ", "senses/").split("\t")
+            rows[name] = {"url": url, "sha256": sha256}
     assert catalogue.contents()["files"] == {
         name: {"url": row["url"], "sha256": row["sha256"]} for name, row in rows.items()
     }

@@ -8,7 +8,6 @@ from corpora import open_corpus
 from dumps import dump, page
 
 import relatum
-from relatum.ingest import corpus
 
 TEXTS = ["Otters eat urchins in the kelp.", "A café plays violins."]
 LINES = "\n".join(TEXTS)
@@ -70,7 +69,7 @@ def test_names_titles_and_what_was_skipped(tmp_path):
     ],
 )
 def test_bad_input_is_refused_and_leaves_nothing(tmp_path, monkeypatch, files, options, message):
-    monkeypatch.setattr(corpus, "MAX_DOCUMENT_LENGTH", 100)
+    monkeypatch.setattr("relatum.files.texts.MAX_DOCUMENT_LENGTH", 100)
     with pytest.raises(relatum.InputError, match=message):
         ingested(tmp_path, files, **options)
     assert not relatum.open(tmp_path / "store").info()["sources"]
@@ -125,8 +124,8 @@ def test_a_table_gives_one_column(tmp_path, suffix):
     with pytest.raises(relatum.InputError, match=r"no field 'text'.*id, author, body"):
         kb.ingest_corpus(path)
     kb.ingest_corpus(path, field="body")
-    rows = kb._workspace.store.source("corpus:t").table("text").to_pydict()
-    assert rows == {"title": ["1", "2", "3"], "text": [text.strip() for text in texts]}
+    rows = kb._workspace.store.source("corpus:t").table("text", "title", "id", "text").to_pydict()
+    assert rows == {"title": ["1", "2", "3"], "id": ["1", "2", "3"], "text": [text.strip() for text in texts]}
 
 
 def test_a_field_that_cannot_apply_is_an_error(tmp_path, write):

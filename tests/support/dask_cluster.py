@@ -1,5 +1,6 @@
 """A real Dask scheduler with two worker processes, on loopback."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -35,6 +36,7 @@ def dask_cluster(folder):
         while not file.exists():
             assert processes[0].poll() is None, "the scheduler did not start"
             time.sleep(0.05)
+        gc.collect()  # A client gives up if its thread takes long to start, as when it has garbage to free.
         with Client(scheduler_file=str(file), set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
             address = client.scheduler.address

@@ -61,7 +61,8 @@ class Passage:
         self.typed = [token[0] for token in found]
         # Capitals say nothing in a passage that is all in them.
         self.is_cased = not text[start:end].isupper()
-        self.is_titled = not any(word.islower() and len(word) > 4 for word in self.typed)  # As a headline is.
+        lower = {word for word in self.typed if word.islower() and len(word) > 3}
+        self.is_titled = lower <= {"with", "from", "into", "over"}  # As a headline is.
         self.words = [
             word if self.is_cased and len(word) > 1 and word.isupper() else fold(word) for word in self.typed
         ]
