@@ -25,7 +25,9 @@ Lookup = Annotated[
 Threshold = Annotated[float | None, Option(help="The least score that counts.")]
 Header = Annotated[bool | None, Option("--header/--no-header", help=_HEADER)]
 Separator = Annotated[str | None, Option("--separator", help=_SEPARATOR)]
-Output = Annotated[Path | None, Option("-o", "--output", help="Save the rows as .csv, .tsv or .json.")]
+Output = Annotated[
+    Path | None, Option("-o", "--output", help="Save the rows as .csv, .tsv, .json or .jsonl.")
+]
 OutputStyle = Annotated[Format | None, Option("--format", help="Default: by -o's suffix, or a table.")]
 
 
