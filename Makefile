@@ -45,7 +45,7 @@ install: $(BIN)/python
 	@state="$$( (echo '$(EXTRAS)'; cat pyproject.toml) | cksum)"; \
 	if [ "$$state" != "$$(cat $(VENV)/installed 2>/dev/null)" ]; then \
 		echo "Installing relatum$(EXTRAS) into $(VENV)"; \
-		$(BIN)/pip install -q --no-compile -e ".$(EXTRAS)" && echo "$$state" > $(VENV)/installed; \
+		$(BIN)/pip install -q -e ".$(EXTRAS)" && echo "$$state" > $(VENV)/installed; \
 	fi
 
 # Debian's package can be had wherever a package mirror can, without root. Elsewhere relatum downloads WordNet itself.
