@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from itertools import islice
 from pathlib import Path
 
 import igraph
@@ -37,7 +38,7 @@ def best_senses(a: str, b: str, method: str, *ic: object) -> float:
 
 
 def taxonomy(kb: relatum.Engine, rng: random.Random) -> None:
-    brown, synsets = wordnet_ic.ic("ic-brown.dat"), list(wordnet.all_synsets("n"))
+    brown, synsets = wordnet_ic.ic("ic-brown.dat"), [*islice(wordnet.all_synsets("n"), scaled(100_000))]
     common = sorted({lemma.name() for synset in synsets for lemma in synset.lemmas() if lemma.count() >= 5})
     every = sorted(wordnet.all_lemma_names("n"))
     for label, words in (("common words", common), ("any nouns", every)):
