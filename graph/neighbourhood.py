@@ -18,7 +18,7 @@ from relatum.graph.databases.parts import owner
 from relatum.graph.store.cache import CacheWriter
 from relatum.graph.store.schema import EDGES, NODES
 from relatum.graph.store.snapshot import Source, Store
-from relatum.graph.terms import CATEGORY, WIKI, is_page
+from relatum.graph.terms import CATEGORY, WIKI, is_page, split_language
 from relatum.graph.wikipedia.links import save_edges
 from relatum.graph.wikipedia.view import Wikipedia
 from relatum.graph.wordnet.view import WordNet
@@ -41,11 +41,14 @@ def neighbourhood(
             raise InputError(f"{option} is a whole number, 0 or more, not {value!r}.")
     if unknown := [edge for edge in edges or () if edge not in EDGES]:
         raise InputError(f"There is no edge type {unknown[0]!r}. The types are {', '.join(EDGES)}.")
+    languages = {split_language(term)[1] for term in terms}
     tables = [
         store.view(_EdgeTable, key, edge)
         for key, source in sorted(store.sources.items())
         for edge in EDGES
-        if source.counts.get(edge) and (edge != "GLOSS" if edges is None else edge in edges)
+        if source.counts.get(edge)
+        and (edge != "GLOSS" if edges is None else edge in edges)
+        and (source.kind != "lexicon" or source.details["language"] in languages)
     ]
     search = _Search(store, fan_out, limit)
     for term in terms:
@@ -90,8 +93,11 @@ def _in_wordnet(wordnet: WordNet, term: str) -> list[tuple[NodeTable, int]]:
     if wordnet.is_synset(int(wordnet.spellings([term])[0])):
         return [(NodeTable("wordnet", "Synset"), synsets[0])]
 
-    words = wordnet.forms.find([wordnet.base_form(term, synset) for synset in synsets])
-    return [(NodeTable("wordnet", "Word"), word) for word in words.tolist()]
+    forms, language = [wordnet.base_form(term, synset) for synset in synsets], split_language(term)[1]
+    if lexicon := wordnet.lexicon(language):
+        words = lexicon.forms.find([split_language(form)[0] for form in forms])
+        return [(NodeTable(f"lexicon:{language}", "Word"), word) for word in words.tolist()]
+    return [(NodeTable("wordnet", "Word"), word) for word in wordnet.forms.find(forms).tolist()]
 
 
 def _in_wiki(wiki: Wikipedia, term: str) -> list[tuple[NodeTable, int]]:

@@ -1,13 +1,15 @@
 """The syntax of terms.
 
-A term is a word or phrase, a synset ("dog.n.01"), an article or category ("wiki:Kelp"), or a concept of
-an ontology ("go:nucleus").
+A term is a word or phrase, perhaps with its language ("gatto@it"); a synset ("dog.n.01"); an article or
+category ("wiki:Kelp"); or a concept of an ontology ("go:nucleus").
 """
 
 import re
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
 from relatum.text.forms import fold
+from relatum.text.languages import language_tag
 
 PartOfSpeech: TypeAlias = Literal["n", "v", "a", "s", "r"]
 
@@ -15,6 +17,7 @@ WIKI = "wiki:"
 CATEGORY = f"{WIKI}Category:"
 
 _SYNSET = re.compile(r"(.+)\.([nvasr])\.(\d+)")
+_LANGUAGE = re.compile(r"\s*([^@]*[^@\s])\s*@([a-z]{2,3}(?:[-_][a-z]{2,4})?)\s*", re.IGNORECASE)
 _CODE = re.compile(r"^[^\s:]+:.|^\d{8}-[nvasr]$|[+#@$%*=<>|^~]", re.IGNORECASE)
 
 
@@ -62,3 +65,24 @@ def is_prose(term: str) -> bool:
 def is_qualified(term: str) -> bool:
     """Whether a term starts with the name of a source, as "wiki:Kelp" and "go:nucleus" do."""
     return re.match(r"\w[^\s:]*:\S", term) is not None or is_page(term)
+
+
+def split_language(term: str) -> tuple[str, str]:
+    """A term's words, and its language's tag or "".
+
+    >>> split_language("gatto@ita"), split_language("ada@example.org")
+    (('gatto', 'it'), ('ada@example.org', ''))
+    """
+    found = "@" in term and not is_page(term) and _LANGUAGE.fullmatch(term)
+    return (found[1], language_tag(found[2])) if found else (term, "")
+
+
+def in_language(term: str, language: str | None) -> str:
+    """Plain words with this language's tag, unless they have one. Any other term stays as it is."""
+    is_plain = language and term.strip() and not (synset_name(term) or is_qualified(term) or "@" in term)
+    return f"{term}@{language}" if is_plain else term
+
+
+def has_languages(terms: Iterable[str]) -> bool:
+    """A quick test that any of the terms may have a language's tag."""
+    return "@" in "".join(terms)

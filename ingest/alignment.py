@@ -21,7 +21,8 @@ from relatum.graph.wikipedia.view import Wikipedia
 from relatum.graph.wordnet.spellings import sense_weights
 from relatum.graph.wordnet.view import WordNet
 from relatum.text.forms import loosen
-from relatum.text.tokens import language_code, stop_words, words
+from relatum.text.languages import language_code
+from relatum.text.tokens import stop_words, words
 
 LEAST_CONFIDENCE = 0.5
 PAIRS_AT_ONCE = 50_000

@@ -17,8 +17,9 @@ from relatum.files.tabular import read_documents
 from relatum.files.texts import IDS, Record, named, pieces, records
 from relatum.graph.store.schema import TEXT
 from relatum.graph.store.transaction import Draft, Job, checksum
+from relatum.text.languages import language_code
 from relatum.text.stems import has_stemmer
-from relatum.text.tokens import language_code, stop_words
+from relatum.text.tokens import stop_words
 
 PART_LENGTH = 8_000_000  # Characters in one part of the table.
 

@@ -1,12 +1,16 @@
 """One ingest from start to end: the source's tables, what derives from them, and the caches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from relatum.graph.concepts.annotations import settle
 from relatum.graph.store.snapshot import Source, Store
 from relatum.graph.store.transaction import Job, Transaction, transaction
+from relatum.graph.wordnet.lexicon_tables import move_lexicons
+
+if TYPE_CHECKING:
+    from relatum.ingest.lexicon.job import WordFile
 
 # A last step on the new version, before it goes live.
 Finish: TypeAlias = Callable[[Store], object]
@@ -16,6 +20,18 @@ def ingest(path: Path, job: Job, *, replace: bool, finish: Finish) -> Store:
     """Add a source to the store at `path`. Returns the new version."""
     with transaction(path) as change:
         _add(change, job, replace, finish)
+    return change.store
+
+
+def ingest_lexicons(path: Path, files: "Mapping[str, Sequence[WordFile]]", *, replace: bool) -> Store:
+    """Add the words of some languages, all or none."""
+    from relatum.graph.wordnet.view import WordNet
+    from relatum.ingest.lexicon.job import add
+
+    with transaction(path) as change:
+        for language, own in files.items():
+            add(change, language, own, replace)
+            change.store.view(WordNet).lexicon(language)
     return change.store
 
 
@@ -42,6 +58,7 @@ def _add(change: Transaction, job: Job, replace: bool, finish: Finish) -> None:
     before = change.store
     change.add(job, replace=replace)
     settle(change, before)
+    move_lexicons(change, before)
     _build_caches(change.store, change.store.source(job.key))
     align(change)
     finish(change.store)

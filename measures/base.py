@@ -101,6 +101,10 @@ class Measure(Generic[R]):
         """The terms as the other methods should get them. By default, as they were typed."""
         return terms
 
+    def respell_texts(self, texts: Sequence[str]) -> Sequence[str]:
+        """As `respell`, for documents."""
+        return texts
+
     def room(self, terms: Sequence[str]) -> int:
         """How many terms like these `resolve` may be given at once."""
         return self.terms_at_once

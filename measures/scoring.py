@@ -10,6 +10,7 @@ import numpy as np
 
 from relatum.core.arrays import Bools, Floats
 from relatum.core.errors import LimitError, UnknownTermError
+from relatum.graph.terms import in_language, split_language
 from relatum.measures import tiling
 from relatum.measures.base import ONE_PAIR, Measure
 from relatum.measures.choosing import for_terms
@@ -24,8 +25,8 @@ def require_known(measure: Measure[Any], *terms: str) -> None:
     measure, terms = for_terms(measure, terms), (*chain(*(members_of(term) or [term] for term in terms)),)
     for term, is_known in zip(terms, measure.known(measure.respell(terms)), strict=True):
         if not is_known:
-            hint = measure.hint(term)
-            raise UnknownTermError(term, measure.name, [] if hint else measure.suggest(term), hint)
+            hint = measure.hint(tagged := in_language(term, measure.options.get("lang")))
+            raise UnknownTermError(term, measure.name, [] if hint else measure.suggest(tagged), hint)
 
 
 def score(measure: Measure[Any], a: str, b: str) -> float:
@@ -45,7 +46,11 @@ def explain(measure: Measure[Any], a: str, b: str) -> Reasons:
     if tuple(forms) == (a, b):
         return reasons
     typed = dict(zip(forms, (a, b), strict=True))
-    notes = [f"{term!r} is read as {form!r}." for form, term in typed.items() if form != term]
+    notes = [
+        f"{term!r} is read as {form!r}."
+        for form, term in typed.items()
+        if split_language(form)[0] != split_language(term)[0]
+    ]
     senses = [dataclasses.replace(sense, term=typed.get(sense.term, sense.term)) for sense in reasons.senses]
     return dataclasses.replace(
         reasons, a=a, b=b, summary=" ".join([*notes, reasons.summary]).strip(), senses=senses
@@ -55,7 +60,8 @@ def explain(measure: Measure[Any], a: str, b: str) -> Reasons:
 def explain_texts(measure: Measure[Any], a: str, b: str) -> Reasons:
     """The documents appear by their first words."""
     a, b = documents([a, b])
-    reasons = measure.explain_texts(a, b, float(text_matrix(measure, [a], [b])[0, 0]))
+    first, second = measure.respell_texts([a, b])
+    reasons = measure.explain_texts(first, second, float(text_matrix(measure, [a], [b])[0, 0]))
     return dataclasses.replace(reasons, a=_opening(a), b=_opening(b))
 
 

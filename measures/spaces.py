@@ -42,6 +42,12 @@ class ConceptMeasure(ReadingMeasure[R]):
         self.infers_over = is_open and self.over == "wordnet"
         self.space = self.store.view(_SPACES[self.over])
 
+    @property
+    def language(self) -> str | None:
+        if self.over == "wikipedia":
+            return self.store.view(Wikipedia).language
+        return "en" if self.over == "ontology" else None
+
     def hint(self, term: str) -> str:
         if self.over == "wordnet" and is_page(term) and "wikipedia" in self.store.sources:
             return "For articles, use hybrid, wlm or wikiwalk, or a taxonomy measure with over=wikipedia."

@@ -21,7 +21,9 @@ def pairs(measure: Measure[Any], terms: Sequence[str], left: Ints, right: Ints) 
 
 
 def text_pairs(measure: Measure[Any], texts: Sequence[str], left: Ints, right: Ints) -> Floats:
-    return _pairs(measure, measure.resolve_texts, texts, left, right, measure.terms_at_once)
+    return _pairs(
+        measure, measure.resolve_texts, measure.respell_texts(texts), left, right, measure.terms_at_once
+    )
 
 
 def _pairs(
@@ -41,7 +43,9 @@ def grid(measure: Measure[Any], terms: Sequence[str], rows: Ints, columns: Ints)
 
 
 def text_grid(measure: Measure[Any], texts: Sequence[str], rows: Ints, columns: Ints) -> Floats:
-    return _grid(measure, measure.resolve_texts, texts, rows, columns, measure.terms_at_once)
+    return _grid(
+        measure, measure.resolve_texts, measure.respell_texts(texts), rows, columns, measure.terms_at_once
+    )
 
 
 def _resolver(measure: Measure[Any]) -> Resolver:

@@ -70,6 +70,13 @@ def full_kb(full_store):
 
 
 @pytest.fixture(scope="session")
+def lexicon_kb(built, wordnet_store):
+    """WordNet, with the Open Multilingual Wordnet's French and Italian."""
+    files = [path for code in ("fra", "ita") for path in data("lexicons").glob(f"*-{code}.tab.gz")]
+    return relatum.open(built("lexicons", wordnet_store, lambda kb: kb.ingest_lexicon(files)))
+
+
+@pytest.fixture(scope="session")
 def cli():
     """Run `relatum` as a process: `cli("score", "dog", "cat", store=folder)`."""
 

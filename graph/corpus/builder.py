@@ -5,6 +5,7 @@ bucket of its term. Each bucket is then small enough to be sorted in memory.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from relatum.core.strings import Strings
 from relatum.graph.corpus.scanner import Scanned, Vocabulary, scan_bytes
 from relatum.graph.store.cache import CacheWriter
 from relatum.graph.store.snapshot import Source
+from relatum.text.languages import localise, rule_mark
 from relatum.text.stems import STOP, stems
 
 BUCKET = 1 << 23  # Occurrences.
@@ -26,7 +28,7 @@ PARTS_AT_ONCE = min(2 * CORES, 8)  # The most parts or buckets in memory at once
 def build(source: Source, out: CacheWriter) -> None:
     parts = source.files("text")
     with task("Indexing the text", 3 * len(parts)) as advance:
-        vocabulary, uses = _scan_parts(parts, out.folder, advance)
+        vocabulary, uses = _scan_parts(parts, source.details["language"], out.folder, advance)
         terms, counts, stops = number_terms(vocabulary, uses, source.details["language"], out)
         del vocabulary
         starts = offsets(np.where(np.arange(len(counts)) < stops, 0, counts))
@@ -42,12 +44,14 @@ def _batches(count: int) -> Iterator[range]:
     return (range(start, min(start + PARTS_AT_ONCE, count)) for start in range(0, count, PARTS_AT_ONCE))
 
 
-def _scan_parts(parts: list[Path], folder: Path, advance: Callable[[float], None]) -> tuple[Vocabulary, Ints]:
+def _scan_parts(
+    parts: list[Path], language: str, folder: Path, advance: Callable[[float], None]
+) -> tuple[Vocabulary, Ints]:
     """Write each part as word ids. Returns the words, and how often each is used."""
     vocabulary, uses = Vocabulary(), np.zeros(1, np.int64)
     for batch in _batches(len(parts)):
         for number, (part, counts) in zip(
-            batch, in_threads(_scan_part, [parts[i] for i in batch]), strict=True
+            batch, in_threads(partial(_scan_part, language), [parts[i] for i in batch]), strict=True
         ):
             used, own = np.flatnonzero(counts), part.vocabulary
             words = np.zeros(own.size, np.int32)
@@ -62,11 +66,15 @@ def _scan_parts(parts: list[Path], folder: Path, advance: Callable[[float], None
     return vocabulary, uses[: vocabulary.size]
 
 
-def _scan_part(path: Path) -> tuple[Scanned, Ints]:
+def _scan_part(language: str, path: Path) -> tuple[Scanned, Ints]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     texts = pq.ParquetFile(path).read(["text"], use_threads=False)["text"]
+    if rule_mark(language):
+        texts = pa.chunked_array(
+            [[localise(text, language) for text in texts.to_pylist()]], pa.large_string()
+        )
     texts = texts.cast(pa.large_string()).combine_chunks()
     _, bounds, data = texts.buffers()
     starts = np.frombuffer(bounds, np.int64)[: len(texts) + 1].copy()

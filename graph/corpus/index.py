@@ -14,6 +14,7 @@ from relatum.graph.corpus.scanner import scan
 from relatum.graph.store.cache import Cache, CacheWriter
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import WIKI, page_title, synset_name
+from relatum.text.languages import rule_mark
 from relatum.text.spelling import similar
 from relatum.text.stems import STOP, stemmer_version, stems
 from relatum.text.tokens import words
@@ -51,7 +52,9 @@ class TextIndex:
 
     def cached(self, name: str, build: Callable[[CacheWriter], None]) -> Cache:
         """A cache that is made from this text."""
-        return self.store.cached(f"text-{name}-{stemmer_version()}", [self.key], build)
+        return self.store.cached(
+            f"text-{name}-{stemmer_version()}{rule_mark(self.language)}", [self.key], build
+        )
 
     def label(self, document: int) -> str:
         """A document's title; for an article, the term that names it."""
@@ -81,7 +84,7 @@ class TextIndex:
 
         An article stands for its title. A synset is unknown, since text has no senses.
         """
-        tokens = [[] if synset_name(text) else words(page_title(text)) for text in texts]
+        tokens = [[] if synset_name(text) else words(page_title(text), self.language) for text in texts]
         terms, starts = self.terms([word for some in tokens for word in some]), offsets([*map(len, tokens)])
         text, usable = owners(starts), np.zeros(len(texts), bool)
         usable[text[terms >= self.stops]] = True
@@ -93,7 +96,7 @@ class TextIndex:
 
     def bags(self, texts: Sequence[str]) -> WeightedRows:
         """The known content terms of each document, in the order of their first use, with their counts."""
-        scanned = scan(texts)
+        scanned = scan(texts, self.language)
         terms = self.terms(scanned.vocabulary.texts(np.arange(scanned.vocabulary.size)))
         return self.count(terms[scanned.tokens], scanned.sentences[scanned.documents])
 
@@ -150,7 +153,7 @@ class TextIndex:
 
     def frequencies(self, phrases: Sequence[str]) -> Ints:
         """How often each word or phrase is used, in any inflection. The phrases take one pass in all."""
-        scanned = scan([" ".join(words(phrase)) for phrase in phrases])
+        scanned = scan([" ".join(words(phrase, self.language)) for phrase in phrases])
         terms = self.terms(scanned.vocabulary.texts(np.arange(scanned.vocabulary.size)))[scanned.tokens]
         starts = scanned.sentences[scanned.documents]
         lengths, counts = np.diff(starts), np.zeros(len(phrases), np.int64)

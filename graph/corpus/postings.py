@@ -70,7 +70,7 @@ class Postings:
         titles = pc.if_else(
             table["titled"] if "titled" in columns else index.key == "wikipedia", table["title"], ""
         )
-        scanned, keys = scan(titles.to_pylist()), Vocabulary()
+        scanned, keys = scan(titles.to_pylist(), self.index.language), Vocabulary()
         found = stems(scanned.vocabulary.texts(np.arange(scanned.vocabulary.size)), index.language)
         terms = keys.add(["" if stem[:1] == STOP else stem for stem in found])[scanned.tokens]
         starts = scanned.sentences[scanned.documents]

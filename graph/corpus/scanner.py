@@ -13,6 +13,7 @@ import numpy as np
 from relatum.core.arrays import Ints, frozen, offsets
 from relatum.core.kernels import kernel
 from relatum.core.strings import probe
+from relatum.text.languages import localise
 from relatum.text.tokens import words
 
 LONGEST_SENTENCE = 200  # Words. Text without punctuation is cut at this length.
@@ -70,8 +71,8 @@ class Scanned(NamedTuple):
     documents: Ints
 
 
-def scan(texts: Sequence[str]) -> Scanned:
-    encoded = [text.encode(errors="replace") for text in texts]
+def scan(texts: Sequence[str], language: str = "") -> Scanned:
+    encoded = [localise(text, language).encode(errors="replace") for text in texts]
     return scan_bytes(b"".join(encoded), offsets([len(text) for text in encoded]))
 
 

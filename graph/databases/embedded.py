@@ -184,7 +184,7 @@ def _stage(store: Store, table: Table, path: Path, advance: Advance) -> int:
     schema, rows = pa.schema([*ends, *parts.properties(table)]), 0
     with pq.ParquetWriter(path, schema, use_dictionary=False, write_statistics=False) as writer:
         for source in parts.sources(store):
-            if source.kind == table.kind:
+            if table in parts.tables(source.key):
                 keys = [_keys(store, label, source.key) for label in table.ends or ()]
                 for batch in parts.batches(source, table, 1 << 17):
                     named = [column.take(ids) for column, ids in zip(keys, batch.columns, strict=False)]

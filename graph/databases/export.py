@@ -49,7 +49,7 @@ def export(store: Store, given: File, database: str | None) -> str:
             folder.mkdir(parents=True, exist_ok=True)
             _write_ledger(sources, folder / f"{LABEL}.csv")
             for table in TABLES.values():
-                if any(source.kind == table.kind for source in sources):
+                if any(table in parts.tables(source.key) for source in sources):
                     path = folder / f"{table.name}.csv"
                     files[path] = f"--{'relationships' if table.ends else 'nodes'}={table.name}"
                     _write(sources, table, path, advance)
@@ -69,7 +69,7 @@ def _write_ledger(sources: list[Source], path: Path) -> None:
 
 
 def _write(sources: list[Source], table: Table, path: Path, advance: Advance) -> None:
-    """The nodes of several ontologies are numbered on from one another."""
+    """The nodes of several sources are numbered on from one another."""
     ends = table.ends
     header = [f":START_ID({ends[0]})", f":END_ID({ends[1]})"] if ends else [f":ID({table.name})"]
     header += [f"{field.name}:{_TYPES[field.type]}" for field in parts.properties(table)]
@@ -80,7 +80,7 @@ def _write(sources: list[Source], table: Table, path: Path, advance: Advance) ->
 
     with path.open("wb") as file:
         file.write(f"{','.join(header)}\n".encode())
-        for source in (source for source in sources if source.kind == table.kind):
+        for source in (source for source in sources if table in parts.tables(source.key)):
             firsts = [first(label, source.key) for label in ends or [table.name]]
             row = firsts[0]
             for batch in parts.batches(source, table, 1 << 20):

@@ -90,8 +90,17 @@ def update(server: Server, key: str, **values: object) -> None:
 
 def match(table: Table) -> str:
     """Cypher that binds `x` to each of a source's nodes or edges in a table, given the source's `$key`."""
-    is_named = table.kind in ("ontology", "annotations")
-    ontology = f"WHERE {{}}.name STARTS WITH substring($key, {len(table.kind) + 1}) + ':'" * is_named
-    if table.ends:
-        return f"MATCH (a:{table.ends[0]})-[x:{table.name}]->(b:{table.ends[1]}) {ontology.format('a')}"
-    return f"MATCH (x:{table.name}) {ontology.format('x')}"
+    node, before, condition = "a" if table.ends else "x", "", "true"
+    if table.kind in ("ontology", "annotations"):
+        condition = f"{node}.name STARTS WITH substring($key, {len(table.kind) + 1}) + ':'"
+    elif table.name in parts.LEXICON:
+        before = (
+            f"MATCH (s:{LABEL}) WHERE s.key STARTS WITH 'lexicon:' "
+            "WITH collect(s.key) + [key IN [$key] WHERE key <> 'wordnet'] AS lexicons "
+        )
+        owners = f"[key IN lexicons WHERE {node}.form ENDS WITH '@' + substring(key, 8)]"
+        condition = f"coalesce({owners}[0], 'wordnet') = $key"
+    pattern = (
+        f"(a:{table.ends[0]})-[x:{table.name}]->(b:{table.ends[1]})" if table.ends else f"(x:{table.name})"
+    )
+    return f"{before}MATCH {pattern} WHERE {condition}"

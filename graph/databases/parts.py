@@ -9,7 +9,10 @@ import pyarrow as pa
 from relatum.graph.store.schema import NODES, TABLES, Table
 from relatum.graph.store.snapshot import Source, Store
 
-KINDS = ("wordnet", "wikipedia", "alignment", "ontology", "annotations")
+KINDS = ("wordnet", "lexicon", "wikipedia", "alignment", "ontology", "annotations")
+
+# A lexicon has these of the wordnet's tables. The key of each of its words ends in "@" and its language.
+LEXICON = ("Word", "SENSE")
 
 # These follow from the rest of the graph.
 DERIVED = ("depth", "ic")
@@ -30,11 +33,17 @@ def sources(store: Store) -> list[Source]:
 
 def tables(key: str) -> list[Table]:
     """The tables of a source, nodes first."""
-    return [table for table in TABLES.values() if table.kind == kind(key)]
+    return [
+        table
+        for table in TABLES.values()
+        if (table.name in LEXICON if kind(key) == "lexicon" else table.kind == kind(key))
+    ]
 
 
 def owner(label: str, key: str) -> str:
     """The source of the nodes with this label that the edges of the source `key` refer to."""
+    if kind(key) == "lexicon":
+        return key if label in LEXICON else "wordnet"
     return NODES[label].kind + key.removeprefix(kind(key))
 
 

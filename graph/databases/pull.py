@@ -23,6 +23,7 @@ from relatum.graph.store.cache import writing_to
 from relatum.graph.store.schema import NODES
 from relatum.graph.store.snapshot import Source, Store
 from relatum.graph.store.transaction import Draft, Job, Transaction, transaction
+from relatum.graph.wordnet.lexicon_tables import move_lexicons
 
 
 def copy(server: Server) -> Store:
@@ -62,6 +63,7 @@ def pull(server: Server, change: Transaction, *, replace: bool) -> list[str]:
                 )
             change.add(Job(key, checksum, partial(_build, entry, staged), source["options"]), replace=True)
     settle(change, before, kept=entries)
+    move_lexicons(change, before, kept=entries)
     return list(entries)
 
 

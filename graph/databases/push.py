@@ -114,6 +114,7 @@ def _stale(held: dict[str, Entry], wanted: dict[str, Entry]) -> list[Entry]:
         if entry.state == "removing" or entry.fingerprint != wanted.get(key, entry).fingerprint
     }
     keys |= {"alignment"} if keys & {"wordnet", "wikipedia"} else set()
+    keys |= {key for key in held if parts.kind(key) == "lexicon" and "wordnet" in keys}
     keys |= {key.replace("ontology:", "annotations:", 1) for key in keys}
     return [entry for key, entry in held.items() if key in keys]
 

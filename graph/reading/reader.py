@@ -1,10 +1,8 @@
 """The one step that decides what a term means. Every measure reads its terms through it."""
 
 import re
-import typing
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,18 +20,25 @@ from relatum.core.arrays import (
 )
 from relatum.graph.concepts.space import Space
 from relatum.graph.reading.alignment import translated
+from relatum.graph.reading.meaning import LADDER, Meaning, allows
 from relatum.graph.reading.senses import WikiEvidence, cased, has_capital
 from relatum.graph.reading.sources import Sources
-from relatum.graph.terms import CATEGORY, is_page, is_prose, page_title, split_prefix, synset_name
+from relatum.graph.terms import (
+    CATEGORY,
+    has_languages,
+    is_page,
+    is_prose,
+    page_title,
+    split_language,
+    split_prefix,
+    synset_name,
+)
 from relatum.graph.wikipedia.dictionary import ENDING, EXACT, QUALIFIER
 from relatum.graph.wordnet import guessing
 from relatum.graph.wordnet.usage import Usage
 from relatum.text.forms import base_forms, squash
+from relatum.text.languages import language_code
 from relatum.text.tokens import stop_words, words
-
-# How far a term is from the entry that it is read as. Each step includes those before it.
-Lookup: TypeAlias = Literal["exact", "inflected", "guessed", "corrected"]
-LADDER = (*typing.get_args(Lookup), "unknown")
 
 # With fewer links or sentences than this, a term may well be a mistake.
 LEAST_LINKS, LEAST_USES = 3, 5
@@ -43,32 +48,6 @@ ACRONYM_LINKS = 10
 WORDNET_LINKS = 5.0
 LEAST_NAME_SHARE, MOST_IN_LOWER_CASE = 0.1, 0.4
 EVERYDAY = -1.5  # The familiarity from which words in Title Case are a phrase, and not a name.
-
-
-class Meaning(NamedTuple):
-    """A term in every source.
-
-    `name_share` is how likely it is to mean the articles `names`, which the wordnet lacks. `synsets` are
-    its own, or those of its `parts`. `words` are what to look for in text.
-    """
-
-    status: str = "unknown"
-    form: str = ""
-    synsets: Sparse = NOTHING
-    parts: Sequence[str] = ()
-    articles: Sparse = NOTHING
-    names: Sparse = NOTHING
-    name_share: float = 0.0
-    concepts: Sparse = NOTHING
-    words: str = ""
-
-    @property
-    def likely_articles(self) -> Sparse:
-        return self.names if self.name_share > 0.5 else self.articles
-
-
-def allows(lookup: str, status: str) -> bool:
-    return LADDER.index(status) <= LADDER.index(lookup)
 
 
 class Reader(Sources):
@@ -119,6 +98,8 @@ class Reader(Sources):
 
     def parts(self, term: str) -> list[str]:
         """The words that an unlisted term is made of. A name has none."""
+        if self.translator and split_language(term)[1]:
+            return self.translator.parts(term)
         found = guessing.parts(self.wordnet, term) if self.wordnet else []
         return [] if not found or self.is_name(term) else found
 
@@ -142,6 +123,14 @@ class Reader(Sources):
 
     def read(self, terms: Sequence[str], pos: str | None = None, lookup: str = "guessed") -> list[Meaning]:
         """Each term's meaning in all the sources together."""
+        if has_languages(terms) and any(foreign := [bool(split_language(term)[1]) for term in terms]):
+            others = iter(
+                self.read([term for term, flag in zip(terms, foreign, strict=True) if not flag], pos, lookup)
+            )
+            return [
+                self._foreign(term, pos, lookup) if flag else next(others)
+                for term, flag in zip(terms, foreign, strict=True)
+            ]
         synsets = (
             self.synsets(terms, pos, min(lookup, "inflected", key=LADDER.index)).rows()
             if self.wordnet
@@ -187,6 +176,38 @@ class Reader(Sources):
             for node, weight in zip(nodes.tolist(), weights.tolist(), strict=True)
         ]
         return sorted(found, key=lambda sense: -sense[1])
+
+    def _foreign(self, term: str, pos: str | None, lookup: str) -> Meaning:
+        """By its language's lexicon, wiki and texts; or else by its parts, or a model that speaks it."""
+        word, language = split_language(term)
+        meaning, guess = Meaning(form=word), allows(lookup, "guessed") and not pos
+        if self.wiki and language_code(self.wiki.language) == language_code(language) and not pos:
+            (meaning,) = self._with_articles([meaning], guess)
+        if meaning.status == "unknown" and not pos and self.uses(word, 1, language):
+            meaning = meaning._replace(status="exact")
+        meaning = meaning._replace(form=term, language=language)
+        if self.wordnet and self.translator:
+            synsets = self.synsets([term], pos, min(lookup, "inflected", key=LADDER.index)).row(0)
+            words = self.translator.translate(term, self.translator.language)
+            if len(synsets[0]):
+                status = "exact" if len(self.wordnet.own_senses(term)) else "inflected"
+                form = term if status == "exact" else self.wordnet.base_form(term, 0)
+                articles = meaning.articles
+                if self.alignment and not len(articles[0]):
+                    articles = _shares(translated(synsets, self.alignment.article_of))
+                return Meaning(status, form, synsets, articles=articles, words=words, language=language)
+            if guess and (parts := self.parts(term)):
+                status = min(meaning.status, "guessed", key=LADDER.index)
+                meaning = meaning._replace(status=status, synsets=self._mix(parts), parts=parts, words=words)
+        if meaning.status == "unknown" and self.model and not pos and self.model_speaks(language):
+            meaning = meaning._replace(
+                status="exact"
+                if self.model.has(word)
+                else "guessed"
+                if self.model.can_guess(word)
+                else "unknown"
+            )
+        return meaning if allows(lookup, meaning.status) else Meaning()
 
     def _with_articles(self, meanings: list[Meaning], guess: bool) -> list[Meaning]:
         assert self.wiki
@@ -309,7 +330,7 @@ class Reader(Sources):
     def _mix(self, parts: Sequence[str]) -> Sparse:
         assert self.wordnet
         return (
-            guessing.mix(self.wordnet, self.wordnet.forms.find(parts), np.ones(len(parts)))
+            guessing.mix_senses(self.wordnet, self.wordnet.senses(parts), np.ones(len(parts)))
             if parts
             else NOTHING
         )

@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from relatum.core.arrays import Floats
+from relatum.core.arrays import NOTHING, Floats
 from relatum.graph.reading.correction import Speller
 from relatum.graph.reading.reader import LEAST_USES, Reader
 from relatum.graph.store.snapshot import Store
-from relatum.graph.terms import is_prose, is_qualified
+from relatum.graph.terms import has_languages, is_prose, is_qualified, split_language
+from relatum.graph.wordnet.foreign import ForeignWords
 from relatum.graph.wordnet.view import WordNet
 from relatum.text.forms import fold
+from relatum.text.languages import language_code, language_tag
 from relatum.text.tidying import may_be_untidy, tidy
 
 # How familiar a correction must be, unless a dictionary lists it. A short word is one slip from many.
@@ -33,6 +35,14 @@ class Respeller:
 
         With "exact", those that are not known just as they are become empty.
         """
+        if has_languages(terms) and any(foreign := [bool(split_language(term)[1]) for term in terms]):
+            others = iter(
+                self.respell([term for term, flag in zip(terms, foreign, strict=True) if not flag], lookup)
+            )
+            return [
+                self._foreign(term, lookup) if flag else next(others)
+                for term, flag in zip(terms, foreign, strict=True)
+            ]
         if lookup == "exact":
             return [
                 term if own.status == "exact" else ""
@@ -44,6 +54,65 @@ class Respeller:
             listed = self._wordnet.spellings(terms) >= 0 if self._wordnet else [False] * len(terms)
             return [term if known else self._correct(term) for term, known in zip(terms, listed, strict=True)]
         return terms
+
+    def into(self, language: str, terms: Sequence[str], lookup: str) -> Sequence[str]:
+        """As `respell`, for a source in one language. Words of another are translated if they can be."""
+        if not has_languages(terms):
+            return self.respell(terms, lookup)
+        found, translator = [], self._reader.translator
+        for term in terms:
+            word, own = split_language(term)
+            if own and language_code(own) != language_code(language):
+                (word,) = self.respell([term], lookup)
+                is_name = own != (translator and translator.language) and not split_language(word)[1]
+                word = (
+                    word
+                    if is_name
+                    else translator.translate(word, language_tag(language))
+                    if translator
+                    else ""
+                )
+            found.append(word if word or not own else term)
+        return [word if split_language(word)[1] else self.respell([word], lookup)[0] for word in found]
+
+    def _foreign(self, term: str, lookup: str) -> str:
+        """The store's own language needs no tag, and nor does a name that is spelt as in that."""
+        (word, language), reader, wordnet = split_language(term), self._reader, self._wordnet
+        if language_code(language) in ({language_code(wordnet.language)} if wordnet else reader.languages):
+            return self.respell([word], lookup)[0]
+        lexicon = wordnet.lexicon(language) if wordnet else None
+        if lookup != "exact" and may_be_untidy(word) and not (lexicon and lexicon.is_listed(word)):
+            word = tidy(word) or word
+        if (
+            (lexicon and lexicon.is_listed(word))
+            or reader.uses(word, 1, language)
+            or not reader.speaks(language)
+        ):
+            return f"{word}@{language}"
+        if word != word.lower() and self._is_name(word, bool(lexicon and lexicon.base_form(word))):
+            return word
+        if lookup == "corrected" and lexicon and not lexicon.base_form(word):
+            speller = reader.store.view(_foreign_speller, lexicon)
+            is_loan = reader.parts(f"{word}@{language}") == [word.lower()]
+            word = (
+                word
+                if is_loan
+                else " ".join(
+                    own if lexicon.base_form(own) else speller.correct(own) or own
+                    for own in fold(word, language).split()
+                )
+            )
+        return f"{word}@{language}"
+
+    def _is_name(self, word: str, is_inflected: bool) -> bool:
+        synsets = self._wordnet.senses([word]).ids if self._wordnet else NOTHING[0]
+        if self._wordnet and self._wordnet.is_name[synsets].any():
+            return True
+        return (
+            not is_inflected
+            and self._reader.is_linked(word)
+            and (not len(synsets) or self._reader.is_name(word))
+        )
 
     def _is_listed(self, term: str) -> bool:
         """Whether a source that keeps punctuation has the term."""
@@ -92,3 +161,10 @@ class Respeller:
             ]
 
         return Speller(familiarity, vocabulary)
+
+
+def _foreign_speller(store: Store, lexicon: ForeignWords) -> Speller:
+    def familiarity(texts: list[str]) -> Floats:
+        return store.view(Reader).familiarity([f"{text}@{lexicon.language}" for text in texts])
+
+    return Speller(familiarity, lambda: [*map(lexicon.forms.at, range(lexicon.forms.size))])

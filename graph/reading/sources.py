@@ -1,7 +1,7 @@
 """The store's sources, each opened when it is first needed."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,15 +10,19 @@ from relatum.graph.concepts.ontologies import Ontologies
 from relatum.graph.corpus.index import TextIndex
 from relatum.graph.reading.alignment import Alignment
 from relatum.graph.store.snapshot import Store
+from relatum.graph.terms import has_languages, split_language
 from relatum.graph.vectors.model import Model, model_of
 from relatum.graph.wikipedia.view import Wikipedia
+from relatum.graph.wordnet.translation import Translator
 from relatum.graph.wordnet.usage import Usage
 from relatum.graph.wordnet.view import WordNet
 from relatum.text.forms import fold
-from relatum.text.tokens import language_code, words
+from relatum.text.languages import language_code
+from relatum.text.tokens import words
 
 # The log-odds for a word that is used once in a million, and for one that every article links with.
 TEXT_ODDS, LINK_ODDS = -4.0, 1.5
+FOREIGN_ODDS = -3.0  # For a word of a lexicon that has one untagged synset to itself.
 
 
 class Sources:
@@ -53,25 +57,54 @@ class Sources:
 
     @cached_property
     def languages(self) -> set[str]:
-        return {language_code(source.details.get("language", "")) for source in self.store.sources.values()}
+        """Those of the sources that terms without a tag are looked up in."""
+        sources = (source for source in self.store.sources.values() if source.kind != "lexicon")
+        return {language_code(source.details.get("language", "")) for source in sources}
 
-    def uses(self, words: str, most: int) -> int:
+    @cached_property
+    def translator(self) -> Translator | None:
+        return self.store.view(Translator) if self.store.named("lexicon") else None
+
+    def speaks(self, language: str) -> bool:
+        """Whether any source has words of the language with this tag."""
+        return (
+            language in self.store.named("lexicon")
+            or language_code(language) in self.languages
+            or self.model_speaks(language)
+        )
+
+    def model_speaks(self, language: str) -> bool:
+        own = self.model and self.store.source("vectors").details.get("language", "en")
+        return bool(
+            self.model
+            and own
+            and (self.model.is_multilingual or language_code(own) == language_code(language))
+        )
+
+    def uses(self, words: str, most: int, language: str = "") -> int:
         """In how many sentences the texts have a word or phrase, counting up to `most` in each."""
-        return sum(len(text.sentences_with(text.phrases([words])[0], most)) for text in self.texts)
+        texts = (text for text in self.texts if language_code(language) in ("", language_code(text.language)))
+        return sum(len(text.sentences_with(text.phrases([words])[0], most)) for text in texts)
 
     def has_spelling(self, term: str) -> bool:
         """Whether a text has each word as it is spelt, and not just another word with the same stem."""
-        return any((text.words.find(words(term)) >= 0).all() for text in self.texts)
+        return any((text.words.find(words(term, text.language)) >= 0).all() for text in self.texts)
 
     def familiarity(self, words: Sequence[str]) -> Floats:
         """The log-odds that people use each word or name, by the source that rates it highest; or -inf."""
         found = np.full(len(words), -np.inf)
         if self.wordnet:
-            ids = self.wordnet.forms.find(words, fold)
+            ids = self.wordnet.forms.find(words, self.wordnet.fold)
             listed = (ids >= 0) & (ids < self.wordnet.word_count)
             found[listed] = self.store.view(Usage).familiarity[ids[listed]]
+        if self.wordnet and self.translator and has_languages(words):
+            for i, (word, language) in enumerate(map(split_language, words)):
+                if (lexicon := self.wordnet.lexicon(language)) and (
+                    own := lexicon.forms.find([fold(word, language)])[0]
+                ) >= 0:
+                    found[i] = FOREIGN_ODDS + np.log(lexicon.uses[own])
         for text in self.texts:
-            terms = text.words.find(words, fold)
+            terms = text.words.find(words, partial(fold, language=text.language))
             per_million = 1e6 * text.counts[terms[terms >= text.stops]] / len(text.sentences.ids)
             found[terms >= text.stops] = np.maximum(
                 found[terms >= text.stops], TEXT_ODDS + np.log(per_million) / 2

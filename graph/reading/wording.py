@@ -4,14 +4,25 @@ import numpy as np
 
 from relatum.graph.corpus.index import TextIndex
 from relatum.graph.corpus.sources import article_documents
-from relatum.graph.reading.reader import Meaning, Reader
+from relatum.graph.reading.meaning import Meaning
+from relatum.graph.reading.reader import Reader
 from relatum.graph.store.snapshot import Store
-from relatum.graph.terms import CATEGORY, is_page, is_prose, is_qualified, page_title, synset_name
+from relatum.graph.terms import (
+    CATEGORY,
+    is_page,
+    is_prose,
+    is_qualified,
+    page_title,
+    split_language,
+    synset_name,
+)
 
 
 def wording(reader: Reader, meaning: Meaning) -> str:
     """A synset's words and gloss; an article's title and first words; a concept's label; a name's title."""
     term, wordnet, wiki = meaning.form, reader.wordnet, reader.wiki
+    if meaning.language:
+        return split_language(term)[0] if reader.model_speaks(meaning.language) else meaning.words
     if wordnet and synset_name(term) and len(nodes := meaning.synsets[0]):
         return f"{', '.join(wordnet.words_of(int(nodes[0]))[:3])}: {wordnet.describe(int(nodes[0]))}"
     if is_page(term):
@@ -26,7 +37,7 @@ def wording(reader: Reader, meaning: Meaning) -> str:
 
 def as_typed(reader: Reader, term: str) -> str:
     """As `wording`, but words and phrases stay as they are."""
-    is_name = is_qualified(term) or synset_name(term)
+    is_name = is_qualified(term) or synset_name(term) or split_language(term)[1]
     return wording(reader, reader.read([term])[0]) if is_name else term.replace("_", " ")
 
 

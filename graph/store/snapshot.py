@@ -27,8 +27,9 @@ V = TypeVar("V")
 class Source:
     """One entry of the manifest, and its tables.
 
-    `key` is "wordnet", "wikipedia", "alignment", "corpus:NAME", "ontology:NAME" or "annotations:NAME".
-    `details` holds what look-up needs beside the graph, such as the language.
+    `key` is "wordnet", "wikipedia", "alignment", "corpus:NAME", "ontology:NAME", "annotations:NAME",
+    "lexicon:LANGUAGE" or "vectors". `details` holds what look-up needs beside the graph, such as the
+    language.
     """
 
     key: str
@@ -129,7 +130,7 @@ class Store:
         return self.sources[key]
 
     def named(self, kind: str) -> list[str]:
-        """The names of the corpora or the ontologies."""
+        """The names of the corpora, the ontologies or the lexicons."""
         return sorted(key.partition(":")[2] for key in self.sources if key.startswith(f"{kind}:"))
 
     def view(self, make: Callable[..., V], *arguments: object) -> V:

@@ -19,6 +19,7 @@ except ImportError:
 
 TOKENIZER = "tokenizer.json"
 TOKENS_AT_ONCE = 512
+MULTILINGUAL_TOKENS = 100_000  # A model of one language has half as many, or fewer.
 # A longer text is read in this many stretches of this many characters, evenly spaced.
 STRETCHES, STRETCH = 50, 2_000
 
@@ -78,6 +79,7 @@ class Encoder:
         tokenizer = tokenizers.Tokenizer.from_file(folder / TOKENIZER)
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
+        self.is_multilingual = self._tokenizer.get_vocab_size() >= MULTILINGUAL_TOKENS
         self._unknown = {i for i, token in self._tokenizer.added_tokens.items() if token.special}
         framed, (first, *others) = self._tokenizer.encode("a").ids, self._ids("a")
         self._before = framed[: framed.index(first)] + self._ids(settings.prompt)

@@ -9,6 +9,7 @@ from relatum.graph.store.snapshot import Store
 
 class Model(Protocol):
     dimensions: int
+    is_multilingual: bool
     reads_order: bool  # Whether a text's vector is more than the mean of its words'.
 
     def encode(self, texts: Sequence[str]) -> Floats:

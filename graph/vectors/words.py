@@ -17,7 +17,7 @@ MOST_LISTED = 1_000_000
 
 
 class WordVectors:
-    reads_order = False
+    is_multilingual = reads_order = False
 
     def __init__(self, store: Store) -> None:
         source = store.source("vectors")

@@ -25,6 +25,7 @@ from relatum.graph.store.cache import CacheWriter
 from relatum.graph.wikipedia.loose_index import LooseIndex
 from relatum.graph.wikipedia.pages import Pages
 from relatum.text.forms import base_forms, fold, inflections, loosen
+from relatum.text.languages import rule_mark
 
 # A sense with a smaller share of a word's uses is dropped.
 LEAST_COMMONNESS = 0.01
@@ -61,7 +62,7 @@ class Dictionary:
 
     def __init__(self, wiki: Pages) -> None:
         self.wiki = wiki
-        cache = wiki.store.cached("dictionary-2", ["wikipedia"], self._build)
+        cache = wiki.store.cached(f"dictionary-2{rule_mark(wiki.language)}", ["wikipedia"], self._build)
         self.anchors = cache.load("anchors", Strings)
         self.targets = cache.load("targets", WeightedRows)
         self._redirects = cache["redirects"]
@@ -91,7 +92,7 @@ class Dictionary:
         word, spelling = word_of[uses.texts], np.where(uses.texts < len(words), uses.spellings, INFLECTED)
         article, weight = uses.articles, _weigh(word, spelling, uses.counts * WORTH[spelling], len(words))
         if lenient and len(unknown := np.flatnonzero(np.bincount(word, minlength=len(words)) == 0)):
-            text, ending = self.endings.find([words[i] for i in unknown.tolist()])
+            text, ending = self.endings.find([words[i] for i in unknown.tolist()], self.wiki.language)
             word, article = np.append(word, unknown[text]), np.append(article, ending)
             weight = np.append(weight, self.wiki.inlinks(ending) + 1)
             spelling = np.append(spelling, np.full(len(ending), ENDING))
@@ -122,14 +123,16 @@ class Dictionary:
                 pc.list_slice(pc.split_pattern(titles, " ", max_splits=1, reverse=True), 1)
             )
             phrases = np.flatnonzero(pc.match_substring(titles, " ").to_numpy())
-            out.save("endings", LooseIndex.of((last, phrases)))
+            out.save("endings", LooseIndex.of((last, phrases), language=self.wiki.language))
 
-        cache = self.wiki.store.cached("dictionary-endings-1", ["wikipedia"], build)
+        cache = self.wiki.store.cached(
+            f"dictionary-endings-1{rule_mark(self.wiki.language)}", ["wikipedia"], build
+        )
         return cache.load("endings", LooseIndex)
 
     def uses(self, texts: Sequence[str]) -> Uses:
         """Every use of the texts in any spelling. A title counts as one use of itself."""
-        text, form = self._forms.find(texts)
+        text, form = self._forms.find(texts, self.wiki.language)
         is_title, sizes = form < 0, np.array([len(t.encode(errors="replace")) for t in texts], np.int64)
         spelling = np.empty(len(form), np.int64)
         for strings, chosen in ((self.wiki.titles, is_title), (self.anchors, ~is_title)):
@@ -149,18 +152,20 @@ class Dictionary:
 
     def holds(self, texts: Sequence[str]) -> Bools:
         """Which texts, in any spelling, are an anchor or a title."""
-        return np.bincount(self._forms.find(texts)[0], minlength=len(texts)) > 0
+        return np.bincount(self._forms.find(texts, self.wiki.language)[0], minlength=len(texts)) > 0
 
     def frequencies(self, texts: Sequence[str]) -> Floats:
         """How often each text, in any spelling, is an anchor."""
-        text, form = self._forms.find(texts)
+        text, form = self._forms.find(texts, self.wiki.language)
         starts, entries = select(self.targets.starts, form[form >= 0])
         return sums(text[form >= 0][owners(starts)], self.targets.weights[entries], len(texts))
 
     def words(self, articles: Ints, *, unlike: str) -> list[str]:
         """The vocabulary's words that can mean these articles, less the spellings of `unlike`."""
         anchors = self._vocabulary.ids[select(self._vocabulary.starts, articles)[1]]
-        anchors = anchors[~np.isin(anchors, self._forms.find([unlike, *self._inflections(unlike)])[1])]
+        anchors = anchors[
+            ~np.isin(anchors, self._forms.find([unlike, *self._inflections(unlike)], self.wiki.language)[1])
+        ]
         return [self.anchors.at(anchor) for anchor in dict.fromkeys(anchors.tolist())]
 
     @cached_property
@@ -202,11 +207,13 @@ class Dictionary:
         return Uses(*(np.append(np.delete(old, pages), new) for old, new in zip(uses, shared, strict=True)))
 
     def _listed_on(self, page: int) -> Ints:
-        """A disambiguation page's links that have its name in their title; else all its links, or itself."""
+        """A disambiguation page's links that bear its name; else all those of an acronym; else itself."""
         titles, links = self.wiki.titles, self.wiki.links("content").outgoing.row(page)
         links, name = links[~self.wiki.disambiguation[links]], loosen(titles.at(page).partition(" (")[0])
         namesakes = [link for link in links.tolist() if name in loosen(titles.at(link))]
-        return np.array(namesakes or links.tolist() or [page], np.int32)
+        return np.array(
+            namesakes or links.tolist() * titles.at(page).partition(" (")[0].isupper() or [page], np.int32
+        )
 
     def _build(self, out: CacheWriter) -> None:
         texts = self.wiki.source.table("Anchor", "text")["text"]
@@ -222,6 +229,7 @@ class Dictionary:
             (texts, np.arange(len(texts))),
             (titles, ~np.arange(len(titles))),
             (bare, ~np.flatnonzero(qualified.to_numpy())),
+            language=self.wiki.language,
         )
         out.save("forms", forms)
 

@@ -8,6 +8,7 @@ import numpy as np
 from relatum.core.arrays import Ints, offsets, owners
 from relatum.core.kernels import kernel
 from relatum.text.forms import loosen
+from relatum.text.languages import localise, rule_mark
 
 
 class LooseIndex(NamedTuple):
@@ -17,15 +18,15 @@ class LooseIndex(NamedTuple):
     ids: Ints
 
     @classmethod
-    def of(cls, *parts: tuple[Any, Ints]) -> "LooseIndex":
+    def of(cls, *parts: tuple[Any, Ints], language: str) -> "LooseIndex":
         """Index Arrow columns of strings, each with the ids of its rows."""
-        keys = np.concatenate([_column_keys(column) for column, _ in parts])
+        keys = np.concatenate([_column_keys(column, language) for column, _ in parts])
         order = np.argsort(keys)
         return cls(keys[order], np.concatenate([ids for _, ids in parts], dtype=np.int32)[order])
 
-    def find(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+    def find(self, texts: Sequence[str], language: str) -> tuple[Ints, Ints]:
         """Every match: the text's place among `texts`, and the id."""
-        keys = _keys_of(texts)
+        keys = _keys_of(texts, language)
         first = np.searchsorted(self.keys, keys)
         hits = np.flatnonzero((first < len(self.keys)) & (keys != 0))
         hits = hits[self.keys[first[hits]] == keys[hits]]
@@ -34,13 +35,13 @@ class LooseIndex(NamedTuple):
         return hits[hit], self.ids[np.arange(starts[-1]) + (first[hits] - starts[:-1])[hit]]
 
 
-def _keys_of(texts: Sequence[str]) -> Ints:
-    joined = "\0".join([text.replace("\0", "?") for text in texts] + [""])
+def _keys_of(texts: Sequence[str], language: str) -> Ints:
+    joined = localise("\0".join([text.replace("\0", "?") for text in texts] + [""]), language)
     data = np.frombuffer((joined if joined.isascii() else loosen(joined)).encode(errors="replace"), np.uint8)
     return _hash(np.append(0, np.flatnonzero(data == 0) + 1), data)
 
 
-def _column_keys(column: Any) -> Ints:
+def _column_keys(column: Any, language: str) -> Ints:
     """`_keys_of` an Arrow column, whose ASCII strings are hashed in place."""
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -49,10 +50,11 @@ def _column_keys(column: Any) -> Ints:
     for chunk in filter(len, column.cast(pa.large_string()).chunks):
         starts = np.frombuffer(chunk.buffers()[1], np.int64)[chunk.offset :][: len(chunk) + 1].copy()
         keys = _hash(starts, np.frombuffer(memoryview(chunk.buffers()[2] or b"").toreadonly(), np.uint8))
-        others = np.flatnonzero(~pc.string_is_ascii(chunk).to_numpy(zero_copy_only=False))
+        is_ascii = pc.string_is_ascii(chunk).to_numpy(zero_copy_only=False)
+        others = np.flatnonzero(~is_ascii | bool(rule_mark(language)))
         for at in range(0, len(others), 1 << 18):
             some = others[at : at + (1 << 18)]
-            keys[some] = _keys_of(chunk.take(some).to_pylist())
+            keys[some] = _keys_of(chunk.take(some).to_pylist(), language)
         found.append(keys)
     return np.concatenate(found)
 

@@ -9,7 +9,7 @@ from relatum.core.strings import Strings
 from relatum.graph.store.cache import CacheWriter
 from relatum.graph.store.snapshot import Store
 from relatum.graph.wikipedia.links import Edges, Keep, Links, merged
-from relatum.text.tokens import language_code
+from relatum.text.languages import language_code
 
 KINDS = ("content", "infobox", "category")
 

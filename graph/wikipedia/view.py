@@ -93,7 +93,10 @@ class Wikipedia(Pages, Space):
         """The node that each title names, as MediaWiki reads it and with redirects followed, or -1."""
         nodes = self.titles.find(titles)
         if len(missing := np.flatnonzero(nodes < 0)):
-            names = [normalise(titles[i], first_letter=self._first_letter) for i in missing.tolist()]
+            names = [
+                normalise(titles[i], first_letter=self._first_letter, language=self.language)
+                for i in missing.tolist()
+            ]
             articles, categories = (
                 self.titles.find(names),
                 self.categories.find([*map(self._category, names)]),
@@ -108,7 +111,7 @@ class Wikipedia(Pages, Space):
         At each word the longest phrase that is an anchor or a title counts, unless it starts or ends with a
         stop word.
         """
-        tokens, stops = words(text), stop_words(self.language)
+        tokens, stops = words(text, self.language), stop_words(self.language)
         found: Counter[str] = Counter()
         for start in range(0, len(tokens), TOKENS_AT_ONCE):
             found.update(self._phrases(tokens[start : start + TOKENS_AT_ONCE], stops))
@@ -140,7 +143,7 @@ class Wikipedia(Pages, Space):
     def suggest(self, term: str) -> list[str]:
         if not is_page(term):
             return similar(term, self.dictionary.anchors) or similar(capitalise(term), self.titles)
-        title = normalise(page_title(term), first_letter=self._first_letter)
+        title = normalise(page_title(term), first_letter=self._first_letter, language=self.language)
         if category := self._category(title):
             return [CATEGORY + found for found in similar(category, self.categories)]
         meant = map(self.label, self.dictionary.senses([title]).ids[:2].tolist())
@@ -173,4 +176,4 @@ class Wikipedia(Pages, Space):
         prefix, _, name = title.partition(":")
         if not name or fold(prefix) not in self._category_names:
             return ""
-        return normalise(name, first_letter=self._first_letter)
+        return normalise(name, first_letter=self._first_letter, language=self.language)

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from relatum.core.arrays import NOTHING, Floats, Ints, Sparse, owners, select, sums
+from relatum.core.arrays import NOTHING, Floats, Ints, Sparse, WeightedRows, owners, select, sums
 from relatum.graph.terms import is_prose
 from relatum.graph.wordnet.index import WordIndex
 from relatum.graph.wordnet.mentions import mentions
 from relatum.text.derivation import NEGATORS, halves, is_negation, without_affix
 from relatum.text.forms import loosen
+from relatum.text.languages import language_code
 from relatum.text.spelling import COMMON_SLIP, edits
-from relatum.text.tokens import language_code, stop_words, words
+from relatum.text.tokens import stop_words, words
 
 MAX_AFFIXES = 3
 MAX_WORD_LENGTH = 40
@@ -27,7 +28,9 @@ def parts(wordnet: WordIndex, term: str) -> list[str]:
     if not is_prose(term):
         return []
     stops = stop_words(wordnet.language)
-    tokens = [token for token in words(loosen(term)) if token not in stops and token not in NEGATORS]
+    tokens = [
+        token for token in words(loosen(wordnet.fold(term))) if token not in stops and token not in NEGATORS
+    ]
     found = [_word_parts(wordnet, token) for token in tokens]
     if not found or not found[-1] or 2 * sum(map(bool, found)) <= len(found):
         return []
@@ -37,7 +40,7 @@ def parts(wordnet: WordIndex, term: str) -> list[str]:
 
 def negates(wordnet: WordIndex, term: str) -> bool:
     """Whether an unlisted term means the opposite of its parts, as "unaffordable" and "not good" do."""
-    tokens, found = words(loosen(term)), parts(wordnet, term)
+    tokens, found = words(loosen(wordnet.fold(term))), parts(wordnet, term)
     if not found or language_code(wordnet.language) != "en":
         return False
     return tokens[0] in NEGATORS or (len(found) <= 2 and is_negation("".join(tokens), found[-1]))
@@ -49,19 +52,25 @@ def text_senses(wordnet: WordIndex, text: str) -> tuple[Ints, Floats]:
     start = 0
     while start < len(text):
         end = text.find(" ", start + CHARACTERS_AT_ONCE) + 1 or len(text)
-        _, spellings, weights = mentions([text[start:end]], wordnet.forms, stop_words(wordnet.language))
+        _, spellings, weights = mentions([text[start:end]], wordnet.forms, wordnet.language)
         for spelling, weight in zip(spellings.tolist(), weights.tolist(), strict=True):
             counts[spelling] = counts.get(spelling, 0) + weight
         start = end
     return mix(wordnet, np.array(list(counts), np.int32), np.log1p(list(counts.values())))
 
 
-def mix(wordnet: WordIndex, spellings: Ints, weights: Floats) -> tuple[Ints, Floats]:
+def mix(wordnet: WordIndex, spellings: Ints, weights: Floats) -> Sparse:
     """The senses of several words as one distribution, in which rarer words count for more."""
     starts, places = select(wordnet.meanings.starts, spellings)
-    nodes, priors = wordnet.meanings.ids[places], wordnet.meanings.weights[places]
-    word = np.repeat(np.arange(len(spellings)), np.diff(starts))
-    uses = np.bincount(word, priors * wordnet.counts()[nodes], len(spellings))
+    return mix_senses(
+        wordnet, WeightedRows(starts, wordnet.meanings.ids[places], wordnet.meanings.weights[places]), weights
+    )
+
+
+def mix_senses(wordnet: WordIndex, senses: WeightedRows, weights: Floats) -> Sparse:
+    """As `mix`, from each word's senses."""
+    word, (_, nodes, priors) = owners(senses.starts), senses
+    uses = np.bincount(word, priors * wordnet.counts()[nodes], len(weights))
     distinct, which = np.unique(nodes, return_inverse=True)
     mass = np.bincount(which, priors * (weights / np.log(uses + RARE))[word])
     order = np.argsort(-mass, kind="stable")

@@ -7,7 +7,8 @@ import numpy as np
 from relatum.core.arrays import Floats, frozen
 from relatum.core.errors import InputError, MeasureError
 from relatum.files.opening import read_text
-from relatum.graph.wordnet.index import MAX_SHIFT, PARTS_OF_SPEECH
+from relatum.graph.wordnet.addresses import MAX_SHIFT
+from relatum.graph.wordnet.index import PARTS_OF_SPEECH
 from relatum.graph.wordnet.view import WordNet
 
 

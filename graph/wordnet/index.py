@@ -13,12 +13,10 @@ from relatum.graph.store.cache import CacheWriter
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import synset_name
 from relatum.text.forms import base_forms, fold, loosen, squash
+from relatum.text.languages import rule_mark
 
 PARTS_OF_SPEECH = "nvar"
 MAX_PHRASE_READINGS = 64
-
-# Patched copies of a WordNet, such as Debian's, move some synsets by a few bytes. A line is far longer.
-MAX_SHIFT = 24
 
 
 class WordIndex:
@@ -28,7 +26,7 @@ class WordIndex:
         self._store, self._source = store, store.source("wordnet")
         self.language: str = self._source.details.get("language", "en")
         self.word_count = self._source.counts["Word"]
-        self._cache = store.cached("lexicon-4", ["wordnet"], self._build)
+        self._cache = store.cached(f"lexicon-4{rule_mark(self.language)}", ["wordnet"], self._build)
         self.names, self.forms = self._cache.load("names", Strings), self._cache.load("forms", Strings)
         self.meanings = self._cache.load("meanings", WeightedRows)
         self.pos, self.offsets = self._cache["pos"], self._cache["offsets"]
@@ -40,9 +38,12 @@ class WordIndex:
         part = -1 if pos is None else PARTS_OF_SPEECH.index(pos.replace("s", "a"))
         return WeightedRows(*_gather(*self.meanings, self.spellings(terms), self.pos, part))
 
+    def fold(self, text: str) -> str:
+        return fold(text, self.language)
+
     def spellings(self, terms: Sequence[str]) -> Ints:
         """Each term's id in `forms`, or -1."""
-        found = self.forms.find(terms, fold)
+        found = self.forms.find(terms, self.fold)
         if -1 in found.tolist():
             for i in np.flatnonzero(found < 0).tolist():
                 found[i] = self._variant(terms[i])
@@ -54,14 +55,16 @@ class WordIndex:
         nodes = self.meanings.row(spelling)[0] if spelling >= 0 else NOTHING[0]
         if self.is_synset(spelling):
             return nodes
-        return nodes[[squash(term) in map(squash, self.words_of(node)) for node in nodes.tolist()]]
+        word = squash(self.fold(term))
+        return nodes[[word in map(squash, self.words_of(node)) for node in nodes.tolist()]]
 
     def words_of(self, node: int) -> list[str]:
         return [*map(self.forms.at, self.lemmas.row(node).tolist())]
 
     def base_form(self, term: str, node: int) -> str:
         """The word of a synset that `term` is a form of."""
-        bases = {loosen(term), *self.bases(fold(term))}
+        term = self.fold(term)
+        bases = {loosen(term), *self.bases(term)}
         return max(
             self.words_of(node),
             key=lambda word: (word in bases, SequenceMatcher(None, loosen(term), word).ratio()),
@@ -110,7 +113,7 @@ class WordIndex:
         """The id in `forms` of a term that is not there as it stands."""
         if name := synset_name(term):
             return self._by_sense_number(*name)
-        loose = loosen(term)
+        loose = loosen(self.fold(term))
         words = loose.split()
         tries = [fold(term), loose]
         if 1 < len(words) <= 6:  # "attorneys general", "kicked the bucket", "base ball"

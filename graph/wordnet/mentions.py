@@ -8,18 +8,18 @@ import numpy as np
 from relatum.core.arrays import Floats, Ints, offsets, owners
 from relatum.core.strings import Strings
 from relatum.text.phrases import spot
-from relatum.text.tokens import words
+from relatum.text.tokens import stop_words, words
 
 LONGEST_PHRASE = 4
 INSIDE_PHRASE = 0.5
 
 
-def mentions(texts: Sequence[str], forms: Strings, stops: frozenset[str]) -> tuple[Ints, Ints, Floats]:
+def mentions(texts: Sequence[str], forms: Strings, language: str) -> tuple[Ints, Ints, Floats]:
     """(text, id in `forms`, weight) for each mention. The words inside a phrase count too, but for less."""
-    split = [words(text) for text in texts]
+    split = [words(text, language) for text in texts]
     owner, found = owners(offsets([len(row) for row in split])), []
     covered = np.zeros(len(owner), bool)
-    for length, first, ids in spot([*chain(*split)], stops, LONGEST_PHRASE, forms.find, owner):
+    for length, first, ids in spot([*chain(*split)], stop_words(language), LONGEST_PHRASE, forms.find, owner):
         weights = np.where(covered[first], INSIDE_PHRASE if length == 1 else 0, 1.0)
         found.append((owner[first[weights > 0]], ids[weights > 0], weights[weights > 0]))
         covered[first[weights > 0, None] + np.arange(length)] = True

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from relatum.core.arrays import Floats, Ints, WeightedRows, group, offsets, select
 from relatum.graph.concepts.derived import parts_of_speech
 from relatum.text.forms import ENDINGS, fold, loosen
-from relatum.text.tokens import language_code, stop_words
+from relatum.text.languages import language_code
+from relatum.text.tokens import stop_words
 
 # How much less a sense counts when it is reached through a base form.
 INFLECTED = 0.3
@@ -21,7 +22,7 @@ def spelling_table(tables: Mapping[str, pa.Table], language: str) -> tuple[pa.Ar
     The words come first, in the order of their ids; then the synsets' names, likewise; then regular
     inflections, and spellings without hyphens or accents.
     """
-    words, names = _folded(tables["Word"]["form"]), _folded(tables["Synset"]["name"])
+    words, names = _folded(tables["Word"]["form"], language), _folded(tables["Synset"]["name"], language)
     word, synset, rank, count = (tables["SENSE"][c].to_numpy() for c in ("src", "dst", "rank", "count"))
     entry = 4 * word.astype(np.int64) + parts_of_speech(tables["Synset"]["pos"])[synset]
     senses = group(entry, np.arange(len(entry)), 4 * len(words))
@@ -41,8 +42,8 @@ def spelling_table(tables: Mapping[str, pa.Table], language: str) -> tuple[pa.Ar
     )
 
 
-def _folded(column: pa.ChunkedArray) -> pa.Array:
-    return pa.array(fold("\0".join(column.to_pylist())).split("\0"), pa.string())
+def _folded(column: pa.ChunkedArray, language: str) -> pa.Array:
+    return pa.array(fold("\0".join(column.to_pylist()), language).split("\0"), pa.string())
 
 
 def _spelled(forms: pa.Array, entries: Ints, factor: float) -> pa.Table:

@@ -8,7 +8,7 @@ from relatum.core.errors import InputError
 from relatum.files.opening import File, absolute
 from relatum.graph.store.transaction import Job, checksum
 from relatum.ingest.vectors import word_files
-from relatum.text.tokens import language_code
+from relatum.text.languages import language_code
 
 _HUB_NAME = re.compile(r"([\w-][\w.-]*)/[\w.-]+(@[\w./-]+)?")
 _FILE_SUFFIXES = {".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zip", ".onnx"}

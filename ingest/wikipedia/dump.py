@@ -36,6 +36,7 @@ _ARCHIVES: dict[bytes, tuple[Callable[..., Any], int]] = {
     b"\xfd7zXZ": (lzma.open, 5),
     b"": (open, 1),
 }
+_UNREAD = (b"7z\xbc\xaf", b"PK\x03\x04", b"\x28\xb5\x2f\xfd")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,10 @@ class Dump:
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not a file. Name the dump itself, or all of its parts.")
         with _reading(path), path.open("rb") as file:
-            magic = next(filter(file.read(8).startswith, _ARCHIVES))
+            start = file.read(8)
+            if start.startswith(_UNREAD):
+                raise InputError(f"{path} is a 7z, zip or zstd archive. Unpack it, and give the XML file.")
+            magic = next(filter(start.startswith, _ARCHIVES))
             with _ARCHIVES[magic][0](path, "rb") as stream:
                 head = stream.read(1 << 16)
         encoding = "utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"

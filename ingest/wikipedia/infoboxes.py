@@ -10,13 +10,16 @@ from relatum.core.workers import stop_if_abandoned
 MAX_INFOBOX_BYTES = 1 << 17
 
 
-def field_names(data: Ints, infoboxes: Ints, positions: Ints) -> list[str]:
+def field_names(data: Ints, templates: Ints, infoboxes: Ints, positions: Ints) -> list[str]:
     """The field of the innermost infobox round each link at `positions`, or "".
 
-    `infoboxes` are rows of `Scan.templates`, in which an inner one comes before the one that holds it.
+    `infoboxes` are some of `Scan.templates`, in which an inner one comes before the one that holds it. Any
+    outermost template may yet be learnt to be an infobox, so its fields are read too.
     """
     fields = [""] * len(positions)
-    for _, start, _, stop, first, last in infoboxes[::-1].tolist():
+    outermost = templates[templates[:, 1] <= np.minimum.accumulate(templates[::-1, 1])[::-1]]
+    others = outermost[~np.isin(outermost[:, 1], infoboxes[:, 1])]
+    for _, start, _, stop, first, last in np.concatenate([others, infoboxes[::-1]]).tolist():
         stop_if_abandoned()
         if first < last and stop - start <= MAX_INFOBOX_BYTES:
             names, ends = _fields(data[start - 2 : stop + 2].tobytes().decode())

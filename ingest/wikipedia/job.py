@@ -21,6 +21,7 @@ from relatum.ingest.wikipedia import sql
 from relatum.ingest.wikipedia.conventions import conventions_for
 from relatum.ingest.wikipedia.dump import Dump
 from relatum.ingest.wikipedia.extract import PIECE_BITS, Checkpoint, Extraction
+from relatum.ingest.wikipedia.learning import learn
 from relatum.ingest.wikipedia.pages import NO_TEXT
 from relatum.ingest.wikipedia.site import Site
 from relatum.ingest.wikipedia.tables import write_tables
@@ -29,6 +30,7 @@ from relatum.ingest.wikipedia.tables import write_tables
 DISK_PER_BYTE = {False: 0.25, True: 1.0}
 # Reading infobox fields holds the GIL, so dumps larger than this are read by processes.
 PROCESSES_FROM_BYTES = 64 << 20
+MOST_REPORTED = 20  # Of the templates that are learnt, of each kind.
 
 
 def job(
@@ -65,7 +67,8 @@ def job(
     namespaces: dict[int, set[str]] = {}
     for number, name in (entry for dump in dumps for entry in dump.namespaces.items()):
         namespaces.setdefault(number, set()).add(name)
-    site = Site(namespaces, dumps[0].case == "first-letter", conventions_for(dumps[0].language, conventions))
+    language = dumps[0].language
+    site = Site(namespaces, dumps[0].case == "first-letter", conventions_for(language, conventions), language)
     options: dict[str, bool | str] = {"text": text, "infobox_fields": infobox_fields}
     if conventions is not None:
         options["conventions"] = hashlib.sha256(json.dumps(site.conventions).encode()).hexdigest()[:12]
@@ -122,7 +125,7 @@ def _given_twice(one: Dump, other: Dump) -> InputError:
 def _build(
     draft: Draft, *, dumps: Sequence[Dump], site: Site, text: bool, fields: bool, cluster: str | None
 ) -> None:
-    root = draft.work / "pieces-1"
+    root = draft.work / "pieces-2"
     root.mkdir(exist_ok=True)
     for folder in root.iterdir():
         if not folder.name.isdigit() or integrity.damaged(folder):
@@ -152,7 +155,10 @@ def _build(
     pieces = [Checkpoint.load(folder) for folder in sorted(root.glob("[0-9]*"))]
     skipped = sum((Counter(piece.skipped) for piece in pieces), Counter[str]())
     _check_content(dumps, pieces, skipped)
-    counts = write_tables(draft, pieces, site, text=text, fields=fields)
+    shutil.rmtree(draft.work / "learnt", ignore_errors=True)
+    with task("Learning the templates"):
+        learnt = learn(pieces, site, draft.work / "learnt")
+    counts = write_tables(draft, pieces, learnt, site, text=text, fields=fields)
     skipped["pages that are also there in a newer revision"] = counts.pop("superseded")
     skipped["redirects that loop or leave their namespace"] = counts.pop("broken")
     draft.name = dumps[0].wiki
@@ -161,6 +167,10 @@ def _build(
         "case": dumps[0].case,
         "category_names": site.category_prefixes,
         **counts,
+        "learnt": {
+            kind: {"templates": len(names), "commonest": names[:MOST_REPORTED]}
+            for kind, names in learnt.templates.items()
+        },
         "skipped": dict(sorted((+skipped).items())),
     }
 

@@ -1,20 +1,21 @@
-"""The articles, categories and redirects in a run of `<page>` elements."""
+"""The articles, categories, redirects and templates in a run of `<page>` elements."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lxml import etree
 
+from relatum.ingest.wikipedia.definitions import DEFINING, Definition, define
 from relatum.ingest.wikipedia.dump import MAX_PAGE_BYTES, PAGE, PAGE_END
-from relatum.ingest.wikipedia.site import CATEGORY_MARK, Site
+from relatum.ingest.wikipedia.site import ANY_REDIRECT, CATEGORY_MARK, Site
 
 NO_TEXT = "pages whose text is not in the dump"
 MALFORMED = "pages of malformed XML"
 OVERSIZED = f"pages over {MAX_PAGE_BYTES >> 20} MB"
 
-_ANY_REDIRECT = re.compile(r"\s*#[^\[\n]{0,40}\s*\[\[([^\[\]|]*)")
+_READ = ("", "0", "14", *map(str, DEFINING))
+OTHER_NAMESPACES = "pages in other namespaces"
 
 
 class Page(NamedTuple):
@@ -26,16 +27,19 @@ class Page(NamedTuple):
     text: str
 
 
-def read_pages(xml: bytes, site: Site, skipped: Counter[str]) -> list[Page]:
-    """Pages that are left out are counted in `skipped`, by reason."""
-    pages = []
+def read_pages(xml: bytes, site: Site, skipped: Counter[str]) -> tuple[list[Page], list[Definition]]:
+    """The pages of the graph, and the templates. All but the first are counted in `skipped`, by reason."""
+    pages, definitions = [], []
     for element in _elements(xml, skipped):
         page = _page(element, site)
         if isinstance(page, Page):
             pages.append(page)
+        elif isinstance(page, Definition):
+            definitions.append(page)
+            skipped[OTHER_NAMESPACES] += 1
         else:
             skipped[page] += 1
-    return pages
+    return pages, definitions
 
 
 def _elements(xml: bytes, skipped: Counter[str]) -> Iterator[Any]:
@@ -58,7 +62,7 @@ def _elements(xml: bytes, skipped: Counter[str]) -> Iterator[Any]:
             skipped[MALFORMED] += 1
 
 
-def _page(element: Any, site: Site) -> Page | str:
+def _page(element: Any, site: Site) -> Page | Definition | str:
     """The page, or the reason to skip it."""
     title = namespace = stamp = model = ""
     redirect = content = None
@@ -70,20 +74,18 @@ def _page(element: Any, site: Site) -> Page | str:
             namespace = (child.text or "").strip()
         elif tag == "redirect":
             redirect = child
-        elif (
-            tag == "revision" and namespace in ("", "0", "14") and (revision := _revision(child))[0] >= stamp
-        ):
+        elif tag == "revision" and namespace in _READ and (revision := _revision(child))[0] >= stamp:
             stamp, model, content = revision
     name = site.page_name(title, namespace)
+    text = "" if content is None else content.text or ""
     if name is None:
-        return "pages in other namespaces"
+        return define(site, title, namespace, stamp, text) or OTHER_NAMESPACES
     if not name:
         return "pages with an invalid title"
     if model not in ("", "wikitext"):
         return "pages that are not wikitext"
-    text = "" if content is None else content.text or ""
     target = None if redirect is None else redirect.get("title")
-    if target is None and (found := (site.redirect if redirect is None else _ANY_REDIRECT).match(text)):
+    if target is None and (found := (site.redirect if redirect is None else ANY_REDIRECT).match(text)):
         target = found[1]
     if target is not None:
         target = site.name(target) or ""

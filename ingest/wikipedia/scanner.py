@@ -292,8 +292,8 @@ def _copy_label(
 ) -> int:
     """Copy `out[start:end]` and the letters at `data[trail]` to `labels[at]` if they fit, and count them."""
     stop = trail
-    while 97 <= data[stop] <= 122 or _is_alphabetic(data[stop], data[stop + 1 - (data[stop] == END)]):
-        stop += 1 + (data[stop] >= 0xC3)
+    while _letter_size(data, stop):
+        stop += _letter_size(data, stop)
     if end == start or end - start + stop - trail > room:
         return 0
     for i in range(end - start):
@@ -304,9 +304,17 @@ def _copy_label(
 
 
 @kernel
-def _is_alphabetic(lead: int, second: int) -> bool:
-    """Whether two bytes are a character from À to the end of Armenian, other than × and ÷."""
-    return 0xC3 <= lead <= 0xD5 and not (lead == 0xC3 and second | 0x20 == 0xB7)
+def _letter_size(data: Ints, i: int) -> int:
+    """The bytes of the letter at `i`, if it is a small ASCII one or of another script with spaces; else 0."""
+    if not 0xC3 <= data[i] <= 0xE1:
+        return int(97 <= data[i] <= 122)
+    code = (data[i] & 0x1F) << 6 | data[i + 1] & 0x3F
+    if data[i] >= 0xE0:  # From Devanagari to Sinhala, less the dandas; and Georgian.
+        code = code << 6 | data[i + 2] & 0x3F
+        return 3 if (0x900 <= code <= 0xDFF and code | 1 != 0x965) or 0x10D0 <= code <= 0x10FA else 0
+    is_european = code <= 0x586 and code | 0x20 != 0xF7 and not 0x55A <= code <= 0x55F
+    is_arabic = 0x621 <= code <= 0x65F or 0x671 <= code <= 0x6D3
+    return 2 if is_european or 0x5D0 <= code <= 0x5EA or is_arabic else 0
 
 
 @kernel

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,13 @@ from relatum.core.arrays import Bools
 from relatum.core.strings import Strings
 from relatum.ingest.wikipedia.conventions import Conventions, pattern
 from relatum.ingest.wikipedia.scanner import ARTICLE, CATEGORY, FILE, LANGUAGE, OPTION, OTHER, Words
+from relatum.text.languages import language_tag
 from relatum.text.titles import MAX_TITLE_BYTES, PLAIN_TITLE, capitalise, normalise
 
 # Articles and categories share one set of names. A category's is its title after this, so it sorts first.
 CATEGORY_MARK = "\x01"
+
+ANY_REDIRECT = re.compile(r"\s*#[^\[\n]{0,40}\s*\[\[([^\[\]|]*)")
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,14 @@ class Site:
     namespaces: Mapping[int, set[str]]
     first_letter: bool
     conventions: Conventions
+    language: str = "en"
+
+    def title(self, text: str) -> str:
+        return normalise(text, first_letter=self.first_letter, language=self.language)
 
     def name(self, link: str) -> str | None:
         """The name of the article or category that a link names; "" if invalid, None if it is neither."""
-        title = normalise(link, first_letter=self.first_letter)
+        title = self.title(link)
         if ":" not in title:
             return title
         prefix, _, rest = title.partition(":")
@@ -36,7 +43,7 @@ class Site:
         return title if meaning == ARTICLE else self.category_name(rest) if meaning == CATEGORY else None
 
     def category_name(self, title: str) -> str:
-        title = normalise(title, first_letter=self.first_letter)
+        title = self.title(title)
         return title and CATEGORY_MARK + title
 
     def article_name(self, link: str) -> str:
@@ -46,10 +53,21 @@ class Site:
     def page_name(self, title: str, namespace: str) -> str | None:
         """As `name`, for a page. The number of its namespace is trusted where the dump gives it."""
         if namespace == "0":
-            return normalise(title, first_letter=self.first_letter)
+            return self.title(title)
         if namespace == "14":
             return self.category_name(title.split(":", 1)[-1])
         return None if namespace else self.name(title)
+
+    def template_name(self, call: str) -> str:
+        """The name in a call, without its prefix. A module's starts with "#"."""
+        name = self._before_name.sub("", call)
+        if name[:8].lower() == "#invoke:":
+            return "#" + self.title(name[8:])
+        return self.title(name)
+
+    @cached_property
+    def _before_name(self) -> re.Pattern[str]:
+        return re.compile(rf"^\s*{self.template_prefix}", re.IGNORECASE)
 
     def names(self, targets: pa.Array, is_category: Bools) -> pa.Array:
         """`article_name` of each target, or its `category_name`. Only the unusual ones reach Python."""
@@ -60,7 +78,7 @@ class Site:
         first = pc.utf8_slice_codeunits(targets, 0, 1)
         names = pc.binary_join_element_wise(
             pc.if_else(is_category, CATEGORY_MARK, ""),
-            each_distinct(capitalise, first) if self.first_letter else first,
+            each_distinct(partial(capitalise, language=self.language), first) if self.first_letter else first,
             pc.utf8_replace_slice(targets, 0, 1, ""),
             "",
         )
@@ -75,6 +93,11 @@ class Site:
         found: Bools = pc.match_substring_regex(titles, expression).to_numpy(zero_copy_only=False)
         return found
 
+    @property
+    def has_variants(self) -> bool:
+        """Whether a page may be written in either of two scripts, and linked to in the other."""
+        return language_tag(self.language) == "zh"
+
     @cached_property
     def category_prefixes(self) -> list[str]:
         return sorted({*self.namespaces.get(14, ()), *self.conventions["category_prefixes"]})
@@ -82,7 +105,9 @@ class Site:
     @cached_property
     def template_prefix(self) -> str:
         """A regular expression for what may come before a template's name."""
-        return f"(?:{pattern(sorted({'Template', 'subst', *self.namespaces.get(10, ())}))} ?: ?)?"
+        return (
+            f"(?:{pattern(sorted({'Template', 'subst', 'safesubst', *self.namespaces.get(10, ())}))} ?: ?)*"
+        )
 
     @cached_property
     def redirect(self) -> re.Pattern[str]:

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import duckdb
 import pyarrow as pa
+from duckdb.sqltypes import VARCHAR
 
 from relatum.core.errors import InputError, StoreError
 from relatum.core.kernels import CORES
@@ -33,10 +34,13 @@ class Session:
         self._connection, self._thread, self._advance = connection, thread, advance
         self._shown = 0.0
 
-    def read(self, view: str, folder: Path, pattern: str) -> None:
-        """Name the Parquet files in `folder` that match `pattern`."""
-        files = f"{glob.escape(str(folder))}/{pattern}"
-        self._connection.read_parquet(files, hive_partitioning=False).create_view(view)
+    def read(self, view: str, files: Sequence[Path]) -> None:
+        """Name some Parquet files."""
+        patterns = [glob.escape(str(path)) for path in files]
+        self._connection.read_parquet(patterns, hive_partitioning=False).create_view(view)
+
+    def define(self, name: str, function: Callable[[str], str]) -> None:
+        self._connection.create_function(name, lambda text: function(text), [VARCHAR], VARCHAR)
 
     def run(self, statement: str, share: float = 0) -> list[tuple[Any, ...]]:
         rows = self._wait(self._thread.submit(lambda: self._connection.execute(statement).fetchall()), share)

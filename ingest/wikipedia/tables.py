@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,12 +16,14 @@ from relatum.core.arrays import Bools, Ints, offsets
 from relatum.core.progress import task
 from relatum.core.workers import mapped
 from relatum.graph.concepts.derived import depths_and_ic
-from relatum.graph.store.schema import TABLES
+from relatum.graph.store.schema import TABLES, TEXT
 from relatum.graph.store.transaction import Draft
 from relatum.ingest.wikipedia import sql
-from relatum.ingest.wikipedia.extract import PAGE_BITS, Checkpoint, text_writer
+from relatum.ingest.wikipedia.extract import PAGE_BITS, Checkpoint, table_writer
+from relatum.ingest.wikipedia.learning import Learnt
 from relatum.ingest.wikipedia.site import CATEGORY_MARK, Site
 from relatum.ingest.wikipedia.wikitext import CATEGORY
+from relatum.text.languages import localise
 
 MAX_REDIRECTS = 100
 
@@ -69,6 +72,12 @@ _RESOLVE = (
     ),
 )
 
+# As in MediaWiki, a title with no page leads to the page that has it in the other script.
+_VARIANTS = """INSERT INTO redirects SELECT target, min(name) FROM (
+    SELECT target, localised(target) AS key
+    FROM (SELECT target FROM links UNION SELECT target FROM redirects) ANTI JOIN pages ON target = name
+) JOIN (SELECT name, localised(name) AS key FROM pages) USING (key) GROUP BY target"""
+
 # All links are sorted at once, each as one number: its table's place in this list, its source and its target.
 # That place is the link's kind, plus one for a category's own link.
 _EDGE_TABLES = ("CONTENT_LINK", "INFOBOX_LINK", "IN_CATEGORY", "SUBCATEGORY_OF")
@@ -82,15 +91,19 @@ _ANCHORS = """SELECT label, dst, count FROM uses JOIN ids USING (target) WHERE l
 
 
 def write_tables(
-    draft: Draft, pieces: Sequence[Checkpoint], site: Site, *, text: bool, fields: bool
+    draft: Draft, pieces: Sequence[Checkpoint], learnt: Learnt, site: Site, *, text: bool, fields: bool
 ) -> dict[str, int]:
     """Write every table. Returns the counts of redirects, of those that lead nowhere and of old pages."""
     spill = draft.work / "spill"
     shutil.rmtree(spill, ignore_errors=True)
     with task("Resolving and sorting links", 100) as advance, sql.session(spill, advance) as db:
-        db.read("all_pages", pieces[0].folder.parent, "[0-9]*/pages.parquet")
-        db.read("all_links", pieces[0].folder.parent, "[0-9]*/links.parquet")
-        for statement, share in _RESOLVE:
+        db.read("all_pages", learnt.pages)
+        db.read("all_links", learnt.links)
+        db.run(*_RESOLVE[0])
+        if site.has_variants:
+            db.define("localised", partial(localise, language=site.language))
+            db.run(_VARIANTS)
+        for statement, share in _RESOLVE[1:]:
             db.run(statement, share)
         _write_anchors(draft, db)
         db.run("DROP TABLE uses")
@@ -211,7 +224,7 @@ def _write_text(draft: Draft, pieces: Sequence[Checkpoint], old_pieces: Ints, ol
 
 def _copy_without(source: Path, path: Path, rows: Ints) -> None:
     first = 0
-    with pq.ParquetFile(source) as file, text_writer(path) as writer:
+    with pq.ParquetFile(source) as file, table_writer(path, TEXT) as writer:
         for group in map(file.read_row_group, range(file.num_row_groups)):
             writer.write_table(group.filter(~np.isin(first + np.arange(len(group)), rows)))
             first += len(group)

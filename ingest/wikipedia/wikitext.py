@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from relatum.core.arrays import Bools, Ints
+from relatum.core.arrays import Bools, Ints, offsets
 from relatum.ingest.wikipedia import scanner
+from relatum.ingest.wikipedia.rewriting import rewriter
 from relatum.ingest.wikipedia.site import Site, each_distinct
 from relatum.ingest.wikipedia.tags import NEWLINE, SPACE, strip_tags
 from relatum.text.titles import decode_entities
@@ -21,14 +22,18 @@ LINKS = pa.schema(
     {"page": pa.int64(), "kind": pa.int8(), "target": pa.string(), "label": pa.string(), "field": pa.string()}
 )
 
+# Each call of a template, and the range of the rows of LINKS that stand in it.
+CALLS = pa.schema({"page": pa.int64(), "template": pa.string(), "first": pa.int64(), "last": pa.int64()})
+
 _ODD_SPACE = "[&\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 _NESTED = re.compile(r"\{\{[^{}]*\}\}")
 
 
 class Parsed(NamedTuple):
-    """`links` has the schema LINKS, with each page's place in the batch. The rest are by page."""
+    """`links` and `calls` have each page's place in the batch. The rest are by page."""
 
     links: pa.Table
+    calls: pa.Table
     is_disambiguation: Bools
     is_hidden: Bools
     text: pa.Array | None
@@ -36,8 +41,8 @@ class Parsed(NamedTuple):
 
 def parse(pages: Sequence[str], site: Site, *, text: bool = True, fields: bool = False) -> Parsed:
     """Read the wikitext of pages. `fields` asks for the field of each link in an infobox."""
-    _, offsets, content = pa.array(pages, pa.large_string()).buffers()
-    data, starts = strip_tags(_read_only(content, np.uint8), _read_only(offsets, np.int64)[: len(pages) + 1])
+    _, bounds, content = pa.array([*map(rewriter(site), pages)], pa.large_string()).buffers()
+    data, starts = strip_tags(_read_only(content, np.uint8), _read_only(bounds, np.int64)[: len(pages) + 1])
     scan = scanner.scan(data, starts, site.words)
     names = _strings(data, scan.templates[:, 1], scan.templates[:, 2]).dictionary_encode()
 
@@ -51,23 +56,36 @@ def parse(pages: Sequence[str], site: Site, *, text: bool = True, fields: bool =
     links = pa.concat_tables(
         [_links(data, scan, templates("infobox"), site, fields), _hatnotes(data, templates("hatnote"), site)]
     )
+    members = links.select(["page", "target"]).filter(links["kind"].to_numpy() == CATEGORY)
+    listed = members["page"].to_numpy()[
+        site.matches("disambiguation_categories", members["target"].combine_chunks(), prefix=".")
+    ]
+    kept = pc.not_equal(links["target"], "").to_numpy()
+    page, ends = scan.templates[:, 0], offsets(kept)[scan.templates[:, 4:]]
     return Parsed(
-        links.filter(pc.not_equal(links["target"], "")),
-        has("disambiguation"),
+        links.filter(kept),
+        pa.table([page, names.dictionary_decode(), *ends.T], schema=CALLS),
+        has("disambiguation") | (np.bincount(listed, minlength=len(pages)) > 0),
         has("hidden_category"),
         _decoded(_strings(scan.text, starts[:-1], scan.text_ends, NEWLINE)) if text else None,
+    )
+
+
+def within(firsts: Ints, lasts: Ints, size: int) -> Bools:
+    """Which of `size` places lie in any of these ranges."""
+    return (
+        np.cumsum(np.bincount(firsts, minlength=size + 1) - np.bincount(lasts, minlength=size + 1))[:-1] > 0
     )
 
 
 def _links(data: Ints, scan: scanner.Scan, infoboxes: Ints, site: Site, fields: bool) -> pa.Table:
     page, kind, start, stop, label_start, label_stop = scan.links.T
     is_category = kind == scanner.CATEGORY
-    entered, left = (np.bincount(infoboxes[:, column], minlength=len(page) + 1) for column in (4, 5))
-    in_infobox = np.cumsum(entered - left)[:-1] > 0
+    in_infobox = within(infoboxes[:, 4], infoboxes[:, 5], len(page))
     if fields:
         from relatum.ingest.wikipedia.infoboxes import field_names
 
-        field = pa.array(field_names(data, infoboxes, start), pa.string())
+        field = pa.array(field_names(data, scan.templates, infoboxes, start), pa.string())
     else:
         field = pa.repeat("", len(page))
     columns = [

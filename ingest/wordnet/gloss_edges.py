@@ -10,7 +10,6 @@ from relatum.core.strings import Strings
 from relatum.graph.wordnet.gloss_graph import between_namesakes, lemma_matrix
 from relatum.graph.wordnet.mentions import mentions
 from relatum.graph.wordnet.spellings import spelling_table
-from relatum.text.tokens import stop_words
 
 DEFINITION, EXAMPLE, OWN_PHRASE = 1.0, 0.7, 0.5
 RARITY_POWER = 1.5
@@ -29,7 +28,7 @@ def gloss_edges(tables: Mapping[str, pa.Table], language: str) -> pa.Table:
         if " " in lemma or "-" in lemma:
             sources.append((node, lemma, OWN_PHRASE))
     nodes, texts, places = zip(*sources, strict=True)
-    text, spelling, weight = mentions(texts, Strings.of(keys), stop_words(language))
+    text, spelling, weight = mentions(texts, Strings.of(keys), language)
     node_of, weight = np.array(nodes, np.int64)[text], weight * np.array(places)[text]
 
     strongest = np.argsort(-weight, kind="stable")

@@ -4,34 +4,40 @@ import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from relatum.core.errors import InputError
 from relatum.core.progress import task
-from relatum.files.opening import File, absolute
+from relatum.files.opening import File, absolute, uncompressed
 from relatum.graph.concepts.derived import depths_and_ic
 from relatum.graph.store.schema import EDGES
 from relatum.graph.store.transaction import Draft, Job, checksum
-from relatum.ingest.wordnet import finding
+from relatum.ingest.wordnet import finding, lmf, tabs
+from relatum.ingest.wordnet.borrowing import with_relations
 from relatum.ingest.wordnet.gloss_edges import gloss_edges
 from relatum.ingest.wordnet.lexicon import Lexicon, WordSense
 from relatum.ingest.wordnet.princeton import PrincetonFiles
-from relatum.text.forms import fold
 
 _HYPERNYMS = ("hypernym", "instance_hypernym")
 
 
 def job(given: File | None) -> Job:
     path = absolute(given) if given else finding.find() or finding.download()
-    if ".xml" in path.suffixes[-2:]:
-        from relatum.ingest.wordnet import lmf
-
-        return Job("wordnet", checksum([path]), lambda draft: write(lambda: lmf.read(path), draft))
+    if uncompressed(path).suffix.lower() in (".xml", ".tab"):
+        return Job("wordnet", checksum([path]), partial(write, lambda: with_relations(read_file(path))))
     database = PrincetonFiles(path)
     return Job("wordnet", database.checksum(), lambda draft: write(database.read, draft))
+
+
+def read_file(path: Path, encoding: str = "utf-8") -> Lexicon:
+    """WN-LMF, or else the Open Multilingual Wordnet's table."""
+    return lmf.read(path) if uncompressed(path).suffix.lower() == ".xml" else tabs.read(path, encoding)
 
 
 def write(read: Callable[[], Lexicon], draft: Draft) -> None:
@@ -44,6 +50,8 @@ def write(read: Callable[[], Lexicon], draft: Draft) -> None:
         tables["GLOSS"] = gloss_edges(tables, lexicon.language)
         tables |= depths_and_ic("wordnet", tables)
     draft.name, draft.details = lexicon.name, {"language": lexicon.language}
+    if (ilis := tables["Synset"].select(["ili"]))["ili"].to_numpy().any():
+        pq.write_table(ilis, draft.folder / "ili.parquet")
     for name, table in tables.items():
         draft.write(name, table)
 
@@ -62,6 +70,7 @@ def _gc_paused() -> Iterator[None]:
 
 def _tables(lexicon: Lexicon) -> dict[str, pa.Table]:
     senses: dict[tuple[str, int], WordSense] = {}
+    fold = lexicon.fold
     for sense in lexicon.senses:  # "Earth" and "earth" in one synset are one sense.
         first = senses.setdefault(key := (fold(sense.lemma), sense.synset), sense)
         if sense.uses > first.uses:
@@ -75,7 +84,7 @@ def _tables(lexicon: Lexicon) -> dict[str, pa.Table]:
             "name": _names(lexicon, {key: sense.rank for key, sense in senses.items()}),
             **{
                 column: [getattr(synset, column) for synset in lexicon.synsets]
-                for column in ("pos", "offset", "gloss", "examples")
+                for column in ("pos", "offset", "gloss", "examples", "ili")
             },
         }
     )
@@ -116,7 +125,7 @@ def _names(lexicon: Lexicon, ranks: dict[tuple[str, int], int]) -> list[str]:
         senses[form, lexicon.synsets[number].pos.replace("s", "a")].append((rank, number))
     names, taken = [], set()
     for number, synset in enumerate(lexicon.synsets):
-        form = fold(synset.lemmas[0]) if synset.lemmas else f"synset {synset.offset}"
+        form = lexicon.fold(synset.lemmas[0]) if synset.lemmas else f"synset {synset.offset}"
         peers = [n for _, n in sorted(senses[form, synset.pos.replace("s", "a")])]
         peers = [n for n in peers if synset.pos != "s" or lexicon.synsets[n].pos == "s"]
         place = peers.index(number) + 1 if number in peers else len(peers) + 1

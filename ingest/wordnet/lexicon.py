@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from relatum.graph.wordnet.addresses import Addresses
+from relatum.text.forms import fold
+
 
 class Synset(NamedTuple):
     """`pos` is n, v, a, s (a satellite adjective) or r. The first of `lemmas` gives the synset its name."""
@@ -12,6 +15,7 @@ class Synset(NamedTuple):
     lemmas: list[str]
     gloss: str
     examples: list[str]
+    ili: int = 0
 
 
 class WordSense(NamedTuple):
@@ -41,6 +45,16 @@ class Lexicon:
     senses: list[WordSense] = field(default_factory=list)
     pointers: list[Pointer] = field(default_factory=list)
     irregular: list[tuple[str, str, str]] = field(default_factory=list)
+
+    @property
+    def addresses(self) -> Addresses:
+        parts, offsets, ilis = (
+            [getattr(own, name) for own in self.synsets] for name in ("pos", "offset", "ili")
+        )
+        return Addresses.of(self.name, parts, offsets, ilis)
+
+    def fold(self, word: str) -> str:
+        return fold(word, self.language)
 
 
 # Each kind says what `dst` is to `src`.

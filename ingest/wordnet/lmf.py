@@ -1,6 +1,5 @@
 """Wordnets in the Global WordNet Association's XML format, WN-LMF, read with the `wn` package."""
 
-import bisect
 import re
 import shutil
 import tempfile
@@ -12,11 +11,7 @@ from typing import Any, TypeAlias
 from relatum.core.errors import InputError, MissingExtraError
 from relatum.core.progress import log
 from relatum.files.opening import open_text
-from relatum.graph.wordnet.index import MAX_SHIFT
-from relatum.ingest.wordnet import finding
 from relatum.ingest.wordnet.lexicon import Lexicon, Pointer, Synset, WordSense
-from relatum.ingest.wordnet.princeton import PrincetonFiles
-from relatum.text.forms import fold
 
 Element: TypeAlias = dict[str, Any]
 
@@ -44,8 +39,7 @@ _KINDS = {
     "also": "also_see",
     "similar": "similar_to",
 }
-# What the Open Multilingual Wordnet's files call WordNet 3.0.
-_PRINCETON = ("omw-en", "omw-en30")
+_ILI = re.compile(r"i(\d{1,9})")
 _OFFSET = re.compile(r"(\d{8})-[a-z]$")
 
 
@@ -61,9 +55,6 @@ def read(path: Path) -> Lexicon:
     members = _add_senses(lexicon, entries, places, path)
     lexicon.synsets = [_synset(synset, place, members[place], lexicon) for place, synset in enumerate(own)]
     lexicon.pointers = list(_pointers([*synsets, *_joined(entries, "senses")], places))
-    translates = any(needed["id"] in _PRINCETON for needed in first.get("requires", ()))
-    if translates and not any(pointer.kind == "hypernym" for pointer in lexicon.pointers):
-        _borrow_relations(lexicon)
     return lexicon
 
 
@@ -120,11 +111,11 @@ def _add_senses(
         lemma = lemmas[entry["id"]]
         word, pos = lemma["writtenForm"], lemma["partOfSpeech"].replace("s", "a")
         forms = (form["writtenForm"] for form in entry.get("forms", ()) if not form.get("external"))
-        lexicon.irregular += [(form, word, pos) for form in forms if fold(form) != fold(word)]
+        lexicon.irregular += [(form, word, pos) for form in forms if lexicon.fold(form) != lexicon.fold(word)]
         for sense in (sense for sense in entry.get("senses", ()) if not sense.get("external")):
             if sense["synset"] not in places:
                 lost.append(sense["id"])
-            elif key := fold(word):
+            elif key := lexicon.fold(word):
                 place = places[sense["id"]] = places[sense["synset"]]
                 ranks[key, pos] += 1
                 uses = sum(count["value"] for count in sense.get("counts", ()))
@@ -151,6 +142,7 @@ def _synset(synset: Element, place: int, members: list[tuple[Element, Element]],
         [lemma["writtenForm"] for _, lemma in members],
         definitions[0]["text"] if definitions else "",
         [example["text"] for example in _joined([synset, *(sense for sense, _ in members)], "examples")],
+        int(ili[1]) if (ili := _ILI.fullmatch(synset.get("ili") or "")) else 0,
     )
 
 
@@ -166,30 +158,3 @@ def _pointers(elements: Sequence[Element], places: dict[str, int]) -> Iterator[P
                 if kind in _DOWNWARDS
                 else Pointer(src, dst, _KINDS.get(kind, kind))
             )
-
-
-def _borrow_relations(lexicon: Lexicon) -> None:
-    """Give a wordnet that only translates Princeton's synsets their relations, and the synsets that it lacks.
-
-    Those keep their English names, and have no words.
-    """
-
-    english = PrincetonFiles(finding.find() or finding.download()).read()
-    addresses = sorted((s.pos.replace("s", "a"), s.offset, i) for i, s in enumerate(english.synsets))
-    places = {}
-    for place, synset in enumerate(lexicon.synsets):
-        pos = synset.pos.replace("s", "a")
-        at = bisect.bisect(addresses, (pos, synset.offset - MAX_SHIFT))
-        if at < len(addresses) and addresses[at] < (pos, synset.offset + MAX_SHIFT):
-            places[addresses[at][2]] = place
-    if english.name != "WordNet 3.0" or len(places) < 0.9 * len(lexicon.synsets):
-        raise InputError(
-            f"{lexicon.name} takes its relations from WordNet 3.0, but its synsets are not those of the "
-            f"{english.name} found here. Install version 3.0 with: python -m nltk.downloader wordnet"
-        )
-    log.warning("%s has no relations of its own, so it takes those of %s.", lexicon.name, english.name)
-    for theirs, synset in enumerate(english.synsets):
-        if theirs not in places:
-            places[theirs] = len(lexicon.synsets)
-            lexicon.synsets.append(synset._replace(gloss="", examples=[]))
-    lexicon.pointers += [Pointer(places[src], places[dst], kind) for src, dst, kind in english.pointers]

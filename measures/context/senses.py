@@ -14,16 +14,17 @@ from relatum.graph.wordnet.view import WordNet
 from relatum.measures.context.choices import Candidates, Span
 from relatum.measures.context.grammar import is_preposition, signs
 from relatum.measures.context.surroundings import Surroundings
-from relatum.measures.hybrid.pretrained import BAG_OF_WORDS, Pretrained
+from relatum.measures.hybrid.pretrained import Pretrained
 from relatum.measures.inputs import enumerate_distinct
 from relatum.measures.vectors.cosine import Vector, Vectors, join, unit
 from relatum.measures.vectors.memory import VectorCache
 from relatum.measures.wordnet.gloss_vector import GlossVector
 from relatum.measures.wordnet.walks import Walk
 from relatum.text.forms import fold
+from relatum.text.languages import language_code
 from relatum.text.passages import Passage, without_overlaps
 from relatum.text.stems import stems
-from relatum.text.tokens import language_code, stop_words
+from relatum.text.tokens import stop_words
 
 ROUGH_WALK, WALK_ENTRIES, GLOSS_ENTRIES = 4, 160, 250
 LEAST_PRIOR = 0.004  # A rarer sense is no candidate.
@@ -160,5 +161,5 @@ class Senses:
             distinct, codes = enumerate_distinct(entries + [texts[i] for i in mention[open_rows].tolist()])
             found[name] = np.zeros(len(mention))
             found[name][open_rows] = np.nan_to_num(model.of_texts(distinct).cosines(*codes.reshape(2, -1)))
-            found[name] *= model.skill * (1 if model.model.reads_order else 3 * BAG_OF_WORDS)
+            found[name] *= model.text_skill(short=True)
         return found

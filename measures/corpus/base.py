@@ -30,6 +30,10 @@ class TextMeasure(ReadingMeasure[R]):
     def setup(self) -> None:
         self.index = self.store.view(TextIndex, text_source(self.store, self.source))
 
+    @property
+    def language(self) -> str:
+        return self.index.language
+
     def known(self, terms: Sequence[str]) -> Bools:
         return np.array([len(phrase) > 0 for phrase in self.index.phrases(terms)], bool)
 

@@ -29,8 +29,8 @@ class Alignment:
         wordnet = walk.store.view(WordNet)
         stops = stop_words(wordnet.language)
         tokens = [[*dict.fromkeys(words(text))] if len(text) <= LONGEST_TEXT else [] for text in texts]
-        sizes = np.array([sum(word not in stops for word in some) for some in tokens])
-        tokens = [some if size < LONG else [] for some, size in zip(tokens, sizes, strict=True)]
+        short = shortness(texts, wordnet.language)
+        tokens = [some if share else [] for some, share in zip(tokens, short, strict=True)]
         self._words, codes = enumerate_distinct([*chain.from_iterable(tokens)])
         self._stems = enumerate_distinct(stems(self._words, wordnet.language))[1]
         content = ["" if word in stops else word for word in self._words]
@@ -38,7 +38,7 @@ class Alignment:
         weights = np.where([*map(bool, content)], rarity(wordnet, content) ** RARITY, STOP_WEIGHT)
         self._texts = WeightedRows(offsets([*map(len, tokens)]), codes, weights[codes])
         known = sums(owners(self._texts.starts), self._vectors.squares[codes] > 0, len(texts)) > 0
-        self.trust = known * np.clip((LONG - sizes) / (LONG - SHORT), 0, 1) ** 2  # For each text.
+        self.trust = known * short  # For each text.
 
     def scores(self, left: Ints, right: Ints) -> Floats:
         if left.ndim == 1:
@@ -100,6 +100,14 @@ class Alignment:
             span = slice(first, first + WORDS_AT_ONCE)
             best_in_each(self._likeness(own[span, None], theirs), ends, their_codes, best[span])
         return weighted_means(bounds, codes.astype(np.int32), weights[places], best)
+
+
+def shortness(texts: Sequence[str], language: str) -> Floats:
+    """From 1 for a sentence, to 0 for a paragraph."""
+    sizes = [
+        len({*words(text)} - stop_words(language)) if len(text) <= LONGEST_TEXT else LONG for text in texts
+    ]
+    return np.asarray(np.clip((LONG - np.array(sizes)) / (LONG - SHORT), 0, 1) ** 2)
 
 
 def _mean(a: Floats, b: Floats) -> Floats:

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 
 from relatum.core.arrays import Bools, Floats, Ints, best
-from relatum.graph.reading.reader import Lookup, Meaning
-from relatum.graph.terms import PartOfSpeech, is_page, is_prose, page_title, synset_name
+from relatum.graph.reading.meaning import Lookup, Meaning
+from relatum.graph.reading.wording import wording
+from relatum.graph.terms import PartOfSpeech, in_language, is_page, is_prose, page_title, synset_name
 from relatum.graph.wordnet.usage import Usage
 from relatum.measures.base import Prior
 from relatum.measures.explanation import Reasons, Sense
-from relatum.measures.hybrid.alignment import Alignment
+from relatum.measures.hybrid.alignment import Alignment, shortness
 from relatum.measures.hybrid.blend import Blend, Cosines, Layer
 from relatum.measures.hybrid.kinds import Kinds
 from relatum.measures.hybrid.parts import Parts
@@ -23,6 +25,7 @@ from relatum.measures.vectors.memory import VectorCache
 from relatum.measures.vectors.sparse import scaled
 from relatum.measures.wordnet.walks import PRIOR_POWER
 from relatum.text.forms import base_forms, inflections, squash
+from relatum.text.languages import language_code
 
 # Where the cosines of walks and of documents, and the means for terms and for texts, turn logarithmic.
 WALK_FLOOR, DOCUMENTS_FLOOR, FLOOR, TEXTS_FLOOR = 0.01, 0.02, 0.4, 0.05
@@ -79,18 +82,26 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         kinds = Kinds.of(wordnet, [p.kinds for p in profiles], self.kinds) if wordnet and has_kinds else None
         return Blend(layers, FLOOR, limits, kinds)
 
+    def respell_texts(self, texts: Sequence[str]) -> Sequence[str]:
+        """Each part gets them in its own language, later."""
+        return texts
+
     def resolve_texts(self, texts: Sequence[str]) -> Blend:
+        told = cache(partial(self._translated, texts))
         wholes = [
-            Layer(Cosines(part.resolve_texts(texts), [block]), weight)
+            Layer(Cosines(part.resolve_texts(told(getattr(part, "language", None))), [block]), weight)
             for part, block, weight in self.parts.for_documents()
         ]
-        layers, short = [Layer(Blend(wholes, TEXTS_FLOOR), 1.0)], np.zeros(len(texts))
+        layers = [Layer(Blend(wholes, TEXTS_FLOOR), 1.0)]
         if self.parts.walk and self.alignment:
-            aligned = Alignment(self.parts.walk, texts)
-            layers, short = [*layers, Layer(aligned, self.alignment * aligned.trust)], aligned.trust
+            aligned = Alignment(self.parts.walk, told(None))
+            layers.append(Layer(aligned, self.alignment * aligned.trust))
         if self._pretrained:
-            weights = self.model_for_texts * (LONG_TEXTS + (1 - LONG_TEXTS) * short)
-            layers.append(self._pretrained.for_texts(texts, weights))
+            weights = self.model_for_texts * (
+                LONG_TEXTS + (1 - LONG_TEXTS) * shortness(texts, self.lang or "en")
+            )
+            own = texts if self._reader.model_speaks(self.lang or "") else told(None)
+            layers.append(self._pretrained.for_texts(own, weights))
         return Blend(layers)
 
     def compare(self, resolved: Blend, left: Ints, right: Ints) -> Floats:
@@ -108,7 +119,7 @@ class Hybrid(ReadingMeasure[Blend], Weights):
                 len(ids) for ids, _ in (meaning.synsets, meaning.articles, meaning.concepts)
             ) or any(len(text.contexts(*text.sentences(meaning), 1)[0]) for text in self.parts.texts)
             if self._pretrained and not known[i] and meaning.status != "unknown":
-                known[i] = self._pretrained.model.can_guess(meaning.words)
+                known[i] = self._pretrained.model.can_guess(wording(self._reader, meaning))
         return known
 
     def suggest(self, term: str) -> list[str]:
@@ -199,7 +210,12 @@ class Hybrid(ReadingMeasure[Blend], Weights):
             others.append([*parts.wikiwalk.candidates(term, 4 * k + 60)])
         for text in parts.texts if not is_page(term) else ():
             ids, weights = text.contexts(*text.sentences(meaning), 10 * k + 100)
-            others.append([text.index.words.at(i) for i in ids[best(weights, len(ids))]])
+            language = meaning.language * (
+                language_code(meaning.language) == language_code(text.index.language)
+            )
+            others.append(
+                [in_language(text.index.words.at(i), language) for i in ids[best(weights, len(ids))]]
+            )
         for terms in others:
             merits = PRIOR_POWER * prior(terms) - 0.5 * np.log(np.arange(len(terms)) + 10)
             found += [terms[i] for i in best(merits, 2 * k + 10 + 30 * is_page(term))]

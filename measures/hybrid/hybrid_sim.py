@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from relatum.core.arrays import Bools, Floats, Ints, WeightedRows, owners, select
-from relatum.graph.reading.reader import Lookup, allows
+from relatum.graph.reading.meaning import Lookup, allows
 from relatum.graph.reading.wording import as_typed
 from relatum.graph.terms import PartOfSpeech, synset_name
 from relatum.graph.wordnet import guessing
@@ -108,7 +108,9 @@ class HybridSim(ReadingMeasure[Terms | Documents]):
             return np.where(np.isnan(alike), related**2, np.sqrt(alike * related))
         alike = self.formula(*self.features(resolved, left, right))
         scores = limited(alike * _by_model(resolved, left, right), resolved.alike.limits, left, right)
-        if len(missing := np.flatnonzero(np.isnan(scores))) and len(self.store.sources) > 1:
+        if len(missing := np.flatnonzero(np.isnan(scores))) and len(self.store.sources) > 1 + len(
+            self.store.named("lexicon")
+        ):
             used, codes = np.unique([left[missing], right[missing]], return_inverse=True)
             blend = self.hybrid.resolve([resolved.terms[i] for i in used.tolist()])
             scores[missing] = self.hybrid.compare(blend, *codes.reshape(2, -1).astype(np.int32)) ** 2
@@ -173,7 +175,11 @@ class HybridSim(ReadingMeasure[Terms | Documents]):
         return [
             *self.by_likeness.shortlist(term, k + 10, prior),
             *self.by_relation.shortlist(term, k // 2, prior),
-            *(self._pretrained.nearest(term, k) if self._pretrained and not synset_name(term) else ()),
+            *(
+                self._pretrained.nearest(as_typed(self._reader, term), k)
+                if self._pretrained and not synset_name(term)
+                else ()
+            ),
         ]
 
     def candidates(self, term: str, k: int) -> Sequence[str]:

@@ -7,7 +7,8 @@ import numpy as np
 from relatum.core.arrays import Floats, Sparse, largest
 from relatum.core.errors import MissingSourceError, how_to_ingest
 from relatum.core.progress import log
-from relatum.graph.reading.reader import Meaning, Reader
+from relatum.graph.reading.meaning import Meaning
+from relatum.graph.reading.reader import Reader
 from relatum.graph.store.snapshot import Store
 from relatum.graph.wordnet.view import WordNet
 from relatum.measures.corpus.bow import Bow

@@ -11,7 +11,8 @@ from relatum.measures.pretrained.calibration import Calibrated, Calibration
 from relatum.measures.vectors.dense import Dense, closeness
 from relatum.text.forms import fold
 
-BAG_OF_WORDS = 0.1  # For texts, what a mean of word vectors weighs beside an encoder.
+# What a mean of word vectors weighs beside an encoder: for documents, and for a few words.
+BAG_OF_WORDS, BAG_OF_FEW = 0.1, 0.3
 
 
 class Pretrained:
@@ -29,7 +30,10 @@ class Pretrained:
 
     def for_texts(self, texts: Sequence[str], weight: Floats) -> Layer:
         part = Calibrated(self.of_texts(texts), float(self._calibration.for_texts.noise[0]))
-        return Layer(part, weight * self.skill * (1 if self.model.reads_order else BAG_OF_WORDS))
+        return Layer(part, weight * self.text_skill())
+
+    def text_skill(self, *, short: bool = False) -> float:
+        return self.skill * (1 if self.model.reads_order else BAG_OF_FEW if short else BAG_OF_WORDS)
 
     def of_texts(self, texts: Sequence[str]) -> Dense:
         return Dense.of(self._calibration.for_texts.apply(self._embeddings.of(texts)))

@@ -19,7 +19,8 @@ from relatum.core.arrays import (
     totals,
 )
 from relatum.graph.reading.alignment import translated
-from relatum.graph.reading.reader import LEAST_USES, Meaning, Reader
+from relatum.graph.reading.meaning import Meaning
+from relatum.graph.reading.reader import LEAST_USES, Reader
 from relatum.graph.reading.wording import wording
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import is_page, synset_name
@@ -140,7 +141,7 @@ class Profiler:
                 documents[text] = _weighted(
                     text.documents(sentences, DOCUMENTS), trust * (seen >= LEAST_USES)
                 )
-                associates.append(_summing_to(text.as_synsets(contexts, phrase), trust))
+                associates.append(_summing_to(text.as_synsets(contexts, phrase, meaning.language), trust))
         glosses, kinds = NOTHING, unit(NOTHING)
         if parts.walk:
             blocks[parts.walk], glosses, kinds = self._on_wordnet(
@@ -220,7 +221,9 @@ class Profiler:
             kept[checked] = 1 - seen / (seen + HALF_TRUST) * HALF_SUPPORT**4 / (fit + HALF_SUPPORT**4)
         common = ~wordnet.is_name[nodes]
         if kept[common].max(initial=0) < 0.5 and meaning.form.islower():  # The text has it as a name: "Jean".
-            known = self._reader.store.view(Usage).of([meaning.form])[0]
+            known = self._reader.store.view(Usage).of([meaning.words if meaning.language else meaning.form])[
+                0
+            ]
             kept[common] = np.maximum(kept[common], np.clip(known - OBSCURE, 0, 1))
         return np.where(kept < LEAST_KEPT, 0, kept)
 

@@ -9,7 +9,8 @@ from relatum.core.arrays import NOTHING, Ints, Sparse, largest, select
 from relatum.graph.corpus.index import TextIndex
 from relatum.graph.corpus.sources import document_articles
 from relatum.graph.reading.alignment import translated
-from relatum.graph.reading.reader import Meaning, Reader
+from relatum.graph.reading.meaning import Meaning
+from relatum.graph.reading.reader import Reader
 from relatum.graph.store.cache import CacheWriter
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import is_page
@@ -17,8 +18,8 @@ from relatum.graph.wikipedia.dictionary import QUALIFIER
 from relatum.graph.wordnet import guessing
 from relatum.graph.wordnet.view import WordNet
 from relatum.measures.corpus.cooccurrences import Cooccurrences
+from relatum.text.languages import language_code
 from relatum.text.stems import stemmer_version
-from relatum.text.tokens import language_code
 
 SAMPLE = 1_000
 MOSTLY_A_NAME = 0.85  # As "Macintosh" is, whose senses in the wordnet would mislead.
@@ -33,7 +34,7 @@ class TextSource:
 
     def sentences(self, meaning: Meaning) -> tuple[Ints, Ints]:
         """A term's words, and a sample of its sentences. A name's come from the articles that link to it."""
-        phrase, sentences = self.counts.sentences(meaning.words)
+        phrase, sentences = self.counts.sentences(meaning.words_in(self.index.language))
         wiki, ambiguous = self._reader.wiki, is_page(meaning.form) or len(meaning.synsets[0]) > 0
         if (
             wiki
@@ -60,13 +61,16 @@ class TextSource:
         lengths = self.index.documents[ids + 1] - self.index.documents[ids]
         return largest(ids, np.sqrt(uses / np.sqrt(lengths + 10)), count)
 
-    def as_synsets(self, contexts: Sparse, phrase: Ints) -> Sparse:
-        """The senses of the strongest contexts, less the term's own words; none if the languages differ."""
-        wordnet = self._reader.wordnet
-        if not wordnet or language_code(wordnet.language) != language_code(self.index.language):
+    def as_synsets(self, contexts: Sparse, phrase: Ints, language: str) -> Sparse:
+        """The senses of the strongest contexts, less the term's own words. `language` is the term's."""
+        wordnet, own = self._reader.wordnet, language_code(self.index.language)
+        if not wordnet or own not in (language_code(wordnet.language), language_code(language)):
             return NOTHING
         ids, weights = largest(*contexts, ASSOCIATES)
         others = (ids[:, None] != phrase).all(axis=1)
+        if own != language_code(wordnet.language):
+            terms = [f"{self.index.words.at(i)}@{language}" for i in ids[others].tolist()]
+            return guessing.mix_senses(wordnet, wordnet.senses(terms), weights[others])
         return guessing.mix(wordnet, *translated((ids[others], weights[others]), self._spellings))
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from relatum.core.arrays import Bools, Floats, Ints, best
-from relatum.graph.reading.reader import Lookup, allows
+from relatum.graph.reading.meaning import Lookup, allows
 from relatum.graph.reading.wording import as_typed
 from relatum.graph.terms import is_qualified, synset_name
 from relatum.measures.base import Prior
@@ -34,6 +34,9 @@ class Embedding(ReadingMeasure[Dense]):
     def resolve_texts(self, texts: Sequence[str]) -> Dense:
         return Dense.of(self._embeddings.of(texts))
 
+    def respell_texts(self, texts: Sequence[str]) -> Sequence[str]:
+        return texts if self._reader.model_speaks(self.lang or "") else super().respell_texts(texts)
+
     def compare(self, resolved: Dense, left: Ints, right: Ints) -> Floats:
         return resolved.cosines(left, right)
 
@@ -59,7 +62,10 @@ class Embedding(ReadingMeasure[Dense]):
         """Encoding every synset or article would take hours, so those are found through the graph."""
         if is_qualified(term) or synset_name(term):
             return Hybrid.of(self.store).shortlist(term, 2 * k, prior)
-        (words, vectors), vector = self._embeddings.common, self._embeddings.of([term])[0]
+        (words, vectors), vector = (
+            self._embeddings.common,
+            self._embeddings.of([as_typed(self._reader, term)])[0],
+        )
         found = [*map(words.at, best(closeness(vectors, vector), 5 * k + 20).tolist())]
         if self._reader.wordnet:
             found += self._reader.wordnet.terms_for(self._reader.wordnet.senses([term, *found]).ids, term)

@@ -9,7 +9,7 @@ import numpy as np
 from relatum.core.arrays import Bools, Floats, Ints, Sparse, best, largest, owners, sums, totals
 from relatum.core.errors import MeasureError
 from relatum.core.kernels import in_threads, kernel, scratch
-from relatum.graph.reading.reader import Lookup
+from relatum.graph.reading.meaning import Lookup
 from relatum.graph.terms import is_page
 from relatum.graph.wikipedia.links import spread
 from relatum.graph.wikipedia.view import Wikipedia
@@ -74,6 +74,10 @@ class WikiWalk(ReadingMeasure[Vectors], VectorMeasure):
     @property
     def dimensions(self) -> int:
         return self.wiki.size
+
+    @property
+    def language(self) -> str:
+        return self.wiki.language
 
     def teleports(self, terms: Sequence[str]) -> list[Sparse]:
         """Where each term's walk restarts. An article or a category is its own start."""

@@ -9,13 +9,13 @@ import numpy as np
 from relatum.core.arrays import Bools, Floats, Ints, WeightedRows, best, frozen, largest, offsets, owners
 from relatum.core.errors import MeasureError
 from relatum.core.kernels import in_threads, kernel, spans
-from relatum.graph.reading.reader import Lookup
+from relatum.graph.reading.meaning import Lookup
 from relatum.graph.store.cache import CacheWriter
 from relatum.graph.terms import is_page
 from relatum.graph.wikipedia.links import Links, shared_links, spread
 from relatum.graph.wikipedia.pages import KINDS
 from relatum.graph.wikipedia.view import Wikipedia
-from relatum.measures.base import ONE_PAIR, PAIRS_AT_ONCE
+from relatum.measures.base import ONE_PAIR, PAIRS_AT_ONCE, Prior
 from relatum.measures.explanation import Evidence, Reasons, Sense
 from relatum.measures.reading import ReadingMeasure
 
@@ -37,7 +37,7 @@ def link_kinds(option: str, measure: str) -> list[str]:
 class InLinks:
     """Relatedness of nodes by the pages that link to both, out of `total`."""
 
-    name, verb = "in-links", "links to both"
+    name, verb, least_shared = "in-links", "links to both", 3
 
     def __init__(self, links: Links, total: int) -> None:
         self.links, self.total, self.rows = links, total, links.incoming
@@ -81,7 +81,7 @@ def _by_in_links(starts: Ints, a: Ints, b: Ints, shared: Floats, total: int) -> 
 class OutLinks:
     """Relatedness of nodes by the cosine of their links, each weighed by how rare its target is."""
 
-    name, verb = "out-links", "both link to it"
+    name, verb, least_shared = "out-links", "both link to it", 1
 
     def __init__(self, links: Links, total: int) -> None:
         self.links, self.total, self.rows = links, total, links.outgoing
@@ -147,6 +147,10 @@ class LinkMeasure(ReadingMeasure[Resolved]):
         self._linkable = self.wiki.size if "category" in kinds else self.wiki.articles
         self._parts = [part(self.wiki.links(*kinds), total) for part in self.parts]
 
+    @property
+    def language(self) -> str:
+        return self.wiki.language
+
     def resolve(self, terms: Sequence[str]) -> Resolved:
         return Resolved(terms, self._reader.articles(terms, self.lookup))
 
@@ -207,7 +211,12 @@ class LinkMeasure(ReadingMeasure[Resolved]):
             sentences.append(f"Together the words are an anchor, which adds {bonus:.3f}.")
         return replace(explanation, summary=" ".join(sentences), evidence=evidence)
 
-    def candidates(self, term: str, k: int) -> Sequence[str]:
+    def shortlist(self, term: str, k: int, prior: Prior) -> Sequence[str]:
+        """If there are enough, those that share links in every part. One in-link alone scores about 0.5."""
+        found = self.candidates(term, 4 * k, sure=True)
+        return found if np.isfinite(prior(found)).sum() >= 2 * k else super().shortlist(term, k, prior)
+
+    def candidates(self, term: str, k: int, *, sure: bool = False) -> Sequence[str]:
         senses, width = self._reader.articles([term], self.lookup).ids, 20 * k + 300
         pool = [senses]
         for sense in senses.tolist():
@@ -215,6 +224,9 @@ class LinkMeasure(ReadingMeasure[Resolved]):
             near = np.unique(
                 np.concatenate([largest(nodes, scores, 4 * width)[0] for nodes, scores in around])
             )
+            for part in self._parts if sure else ():
+                if len(part.rows.row(sense)):
+                    near = near[shared_links(part.rows, np.full(len(near), sense), near) >= part.least_shared]
             pool.append(near[best(np.fmax(self.relate(np.full(len(near), sense), near), -1), width)])
         return self.wiki.terms_for(np.concatenate(pool), term)
 

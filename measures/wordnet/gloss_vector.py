@@ -11,7 +11,7 @@ from relatum.core.arrays import NOTHING, Floats, Ints, Sparse, WeightedRows, lar
 from relatum.core.kernels import in_threads
 from relatum.core.overlaps import row_overlaps
 from relatum.core.progress import task
-from relatum.graph.reading.reader import LADDER
+from relatum.graph.reading.meaning import LADDER
 from relatum.graph.store.cache import CacheWriter
 from relatum.graph.terms import synset_name
 from relatum.graph.wordnet.glosses import GROUPS

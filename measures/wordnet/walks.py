@@ -12,7 +12,7 @@ from relatum.core.arrays import Floats, Ints, Sparse, WeightedRows, best, owners
 from relatum.core.kernels import in_threads, spans
 from relatum.graph.concepts.space import WalkPurpose
 from relatum.graph.concepts.walkable import Walkable
-from relatum.graph.reading.reader import Lookup
+from relatum.graph.reading.meaning import Lookup
 from relatum.graph.terms import is_prose, synset_name
 from relatum.measures.base import Prior
 from relatum.measures.explanation import Reasons, Sense

@@ -10,7 +10,7 @@ from relatum.core.arrays import Bools, Floats
 from relatum.files.opening import File
 from relatum.files.pairs import Layout
 from relatum.graph.concepts.items import items_of
-from relatum.graph.reading.reader import Lookup
+from relatum.graph.reading.meaning import Lookup
 from relatum.graph.terms import PartOfSpeech
 from relatum.measures import inputs, registry, scoring
 from relatum.measures.inputs import Term
@@ -65,6 +65,7 @@ class Engine:
     A term is one of:
 
     - a word or phrase, inflected or not: `"geese"`, `"ice cream"`
+    - a word of another language, with its code: `"gatto@it"`, or `"gatto"` with the option `lang="it"`
     - a synset, by NLTK's name or as NLTK's object: `"dog.n.01"`
     - an article or a category: `"wiki:Sea otter"`, `"wiki:Category:Otters"`
     - a concept of an ontology, by id or label: `"go:GO:0005634"`, `"go:nucleus"`
@@ -156,7 +157,12 @@ class Engine:
         return scoring.known(self._workspace.measure_for(terms, measure, **options), terms)
 
     def lookup(
-        self, terms: Iterable[Term], *, lookup: Lookup = "corrected", pos: PartOfSpeech | None = None
+        self,
+        terms: Iterable[Term],
+        *,
+        lookup: Lookup = "corrected",
+        pos: PartOfSpeech | None = None,
+        lang: str | None = None,
     ) -> list[Reading]:
         """How each term is read, by all the sources together.
 
@@ -168,7 +174,7 @@ class Engine:
         >>> [(reading.status, reading.form) for reading in kb.lookup(["geese", "lipstik", "qwxz"])]
         [('inflected', 'goose'), ('corrected', 'lipstick'), ('unknown', '')]
         """
-        return readings(self._workspace.measure(DEFAULT, lookup=lookup, pos=pos), terms)
+        return readings(self._workspace.measure(DEFAULT, lookup=lookup, pos=pos, lang=lang), terms)
 
     def score_texts(self, a: str, b: str, measure: str = DEFAULT, **options: Option) -> float:
         """How related two documents are; NaN if one has no word that the measure knows.
@@ -223,7 +229,8 @@ class Engine:
 
         The terms are familiar ones, each once, and none is a form of `term`. `rare` admits the long tail,
         and `offensive` slurs and obscenities. With both, or with `among`, nothing is left out.
-        An item, or a set of concepts of an annotated ontology, finds items.
+        An item, or a set of concepts of an annotated ontology, finds items. The answer is in the language of
+        the option `lang`, or else in the term's.
 
         Raises `UnknownTermError` for an unknown `term`, and `LimitError` unless `k` is from 1 to 10,000.
 
@@ -449,7 +456,7 @@ class Engine:
         return catalogue.listing()
 
     def ingest_wordnet(self, path: File | None = None, *, replace: bool = False) -> dict[str, Any]:
-        """Add a WordNet database folder or zip, or a WN-LMF file. By default it is found or downloaded.
+        """Add a WordNet folder or zip, or a WN-LMF or .tab file. By default it is found or downloaded.
 
         Like every ingest, it returns the source's entry in `info()`. It raises `InputError` for a file that
         it cannot read, and `StoreError` if the store holds another such source and `replace` is not set.
@@ -460,6 +467,23 @@ class Engine:
         from relatum.ingest.wordnet.job import job
 
         return self._workspace.ingest(job(path), replace)
+
+    def ingest_lexicon(
+        self, source: File | Iterable[File], *, encoding: str = "utf-8", replace: bool = False
+    ) -> dict[str, Any]:
+        """Add the words of other languages to the wordnet: .tab or WN-LMF files, or codes to download by.
+
+        The words join those that the store has of their language, unless `replace` is set.
+
+        Raises `InputError` for a file whose synsets are not the wordnet's, and `DownloadError` for a code.
+
+        >>> both = relatum.open("both")
+        >>> both.ingest_lexicon("italian.tab")["counts"]
+        {'SENSE': 2, 'Word': 2}
+        >>> both.score("gatto@it", "cat", "wup")
+        1.0
+        """
+        return self._workspace.ingest_lexicon(source, encoding, replace)
 
     def ingest_wikipedia(
         self,

@@ -64,14 +64,16 @@ def test_relate_replaces_only_its_own_edges(kb, server, label, name):
     ]
 
 
-def test_relate_compares_long_texts_as_documents_and_keeps_to_the_users_nodes(kb, pushed):
+def test_relate_compares_long_texts_as_documents_and_keeps_to_the_users_nodes(kb, pushed, cli):
     remote = relatum.open(pushed.uri, **pushed.login)
     texts = [
         f"{subject} was seen again and again by all of the people who went there."
         for subject in ("A wolf", "A dog", "Some algebra")
     ]
     remote.cypher("UNWIND $texts AS text CREATE (:Note {text: text})", texts=texts)
-    kb.relate(pushed.uri, "Note", "text", 1, **pushed.login)
+    arguments = "relate", pushed.uri, "--label", "Note", "--property", "text", "-k", 1, "--format", "csv"
+    done = cli(*arguments, store=kb.info()["store"], env={"NEO4J_PASSWORD": pushed.password})
+    assert done.stdout.split() == ["item,count", "nodes,3", "unjoined,0", "edges,3"]
     found = remote.cypher(
         "MATCH (:Note {text: $text})-[r]->(b) RETURN b.text AS b, r.score AS score", text=texts[0]
     )

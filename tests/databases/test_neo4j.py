@@ -147,7 +147,7 @@ def test_replace_takes_one_source_and_leaves_the_rest(pushed, small, tmp_path):
         other.push(pushed.uri, **pushed.login)
     other.push(pushed.uri, replace=True, **pushed.login)
     expected = graph_of(small) | graph_of(other)
-    del expected["alignment"]
+    del expected["alignment"], expected["lexicon:it"]
     kb.refresh()
     assert graph_of(kb) == expected
     assert pushed.run("MATCH (:Person)-[r:LIKES]->() RETURN count(r)") == [[1]]

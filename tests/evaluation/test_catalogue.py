@@ -20,6 +20,12 @@ SIZES = {
     "yp130": 130,
     "simlex": 999,
     "gur65": 65,
+    "rg65-fr": 65,
+    "rg65-es": 65,
+    "rg65-en-fr": 100,
+    "rg65-en-es": 126,
+    "ws353-it": 350,
+    "simlex-it": 999,
     "ws353-de": 350,
     "ws353-ru": 350,
     "ws353": 353,
@@ -83,7 +89,12 @@ def test_the_sets_of_senses_are_read_whole_by_name(gold, monkeypatch):
 
 
 def test_every_set_is_tried_below():
-    assert {entry.name for entry in catalogue.entries()} == {*SIZES, *LIKENESSES, *SENSES}
+    """SemEval-2017's sets in other languages have the format of its English one."""
+    assert {re.sub("(?<=semeval17)-.*", "", entry.name) for entry in catalogue.entries()} == {
+        *SIZES,
+        *LIKENESSES,
+        *SENSES,
+    }
 
 
 def test_addresses_and_hashes_are_the_published_ones(gold):
@@ -91,10 +102,15 @@ def test_addresses_and_hashes_are_the_published_ones(gold):
         rows = {row["file"]: row for row in csv.DictReader(file, delimiter="\t")}
     del rows["men/licence.txt"], rows["ws353/combined.tab"]  # The second is combined.csv with tabs.
     for line in (gold.parent / "SOURCES.tsv").read_text("utf-8").splitlines():
-        if re.match(r"gold/(stsb|semrel)/|senses/|not here: semeval201[35]\.", line):
+        if re.match(r"gold/(stsb|semrel|crosslingual)/|senses/|not here: semeval201[35]\.", line):
             name, url, sha256 = line.removeprefix("gold/").replace("not here: ", "senses/").split("\t")
             rows[name] = {"url": url, "sha256": sha256}
-    assert catalogue.contents()["files"] == {
+    files = catalogue.contents()["files"]
+    unhashed = {name for name in files if "sha256" not in files[name]}
+    assert all(
+        name.startswith("semeval17/") and re.search("/[0-9a-f]{40}/", files[name]["url"]) for name in unhashed
+    )
+    assert {name: files[name] for name in files.keys() - unhashed} == {
         name: {"url": row["url"], "sha256": row["sha256"]} for name, row in rows.items()
     }
 

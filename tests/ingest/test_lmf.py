@@ -68,8 +68,8 @@ def translation(offsets):
 def test_everything_is_read(tmp_path):
     read = lmf.read(saved(tmp_path, document(lexicon(GERMAN))))
     assert (read.name, read.language) == ("Test 1", "de")
-    assert read.synsets[1] == ("n", 2, ["Hund", "Köter"], "ein Tier, das bellt", [])
-    assert read.synsets[3] == ("n", 4, ["Hund"], "", ["der Hund rollt"])
+    assert read.synsets[1] == ("n", 2, ["Hund", "Köter"], "ein Tier, das bellt", [], 0)
+    assert read.synsets[3] == ("n", 4, ["Hund"], "", ["der Hund rollt"], 0)
     assert [sense for sense in read.senses if sense.lemma == "Hund"] == [("Hund", 1, 1, 3), ("Hund", 3, 2, 0)]
     assert set(read.pointers) == {
         (2, 0, "hypernym"),
@@ -130,7 +130,7 @@ def test_a_translation_of_wordnet_takes_its_relations(tmp_path, kb):
 )
 def test_a_bad_file_is_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
-        lmf.read(saved(tmp_path, text))
+        relatum.open(tmp_path / "store").ingest_wordnet(saved(tmp_path, text))
 
 
 def test_without_wn_the_extra_is_named(tmp_path, monkeypatch):

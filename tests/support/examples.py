@@ -11,6 +11,7 @@ FILES = {
     "notes.txt": b"Otters eat urchins.\nUrchins eat kelp.\n",
     "animals.csv": b"child,parent\ndog,animal\ncat,animal\n",
     "vectors.txt": b"dog 0.1 0.9\ncat 0.2 0.8\n",
+    "italian.tab": b"02121620-n\tita:lemma\tgatto\n02084071-n\tita:lemma\tcane\n",
     "pets.csv": b"item,term\nAda,dog\nAda,cat\n",
     "dump.xml": dump(page("Otter", "It swims in [[kelp]]."), page("Kelp", "A seaweed.")),
 }

@@ -30,7 +30,7 @@ def compare(path, *, every=1, pieces=None):
     site = Site({key: {name} for key, name in dump.namespaces.items()}, True, conventions)
     for piece in islice(dump.pieces(), pieces):
         for xml in piece.batches():
-            pages = read_pages(xml, site, Counter())
+            pages, _ = read_pages(xml, site, Counter())
             texts = [page.text for page in pages if page.text and page.name[0] != CATEGORY_MARK][::every]
             found = [set() for _ in texts]
             for link in parse(texts, site, text=False).links.to_pylist():

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from relatum.graph.concepts.annotations import settle
 from relatum.graph.concepts.derived import HIERARCHIES, depths_and_ic
+from relatum.graph.databases import parts
 from relatum.graph.store.schema import EDGES, NODES, TABLES
 from relatum.graph.store.snapshot import Store
 from relatum.graph.store.transaction import Job, transaction
@@ -56,6 +57,10 @@ SOURCES = {
         "HYPERNYM": [(*edge, False) for edge in HYPERNYMS],
         "RELATED": [("cat.n.01", "dog.n.01", "also_see"), ("cat.n.01", "dog.n.01", "antonym")],
         "GLOSS": [("dog.n.01", "run.v.01", 1 / 3), ("stone.n.01", "hot.a.01", 1e-7)],
+    },
+    "lexicon:it": {
+        "Word": [("gatto@it",), ("sasso@it",)],
+        "SENSE": [("gatto@it", "cat.n.01", 1, 2, "gatto"), ("sasso@it", "stone.n.01", 1, 1, "Sasso")],
     },
     "wikipedia": {
         "Article": [
@@ -108,7 +113,8 @@ def _build(key, sources, draft):
         tables[name] = pa.Table.from_pylist(records, columns)
     if kind in HIERARCHIES:
         tables |= depths_and_ic(kind, tables)
-    draft.name, draft.details = f"small {key}", {"language": "en", "note": 'it\'s "🦦"'}
+    language = key.partition(":")[2] if kind == "lexicon" else "en"
+    draft.name, draft.details = f"small {key}", {"language": language, "note": 'it\'s "🦦"'}
     for name, table in tables.items():
         draft.write(name, table)
 
@@ -119,7 +125,7 @@ def graph_of(kb):
     return {
         key: (
             (source.name, source.checksum, source.options, source.details),
-            {name: source.table(name) for name, table in TABLES.items() if table.kind == source.kind},
+            {table.name: source.table(table.name) for table in parts.tables(key)},
         )
         for key, source in store.sources.items()
     }

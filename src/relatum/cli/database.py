@@ -1,7 +1,6 @@
 """The `cypher` and `neo4j` commands."""
 
 import json
-import os
 from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
@@ -15,6 +14,7 @@ from relatum.cli import options
 from relatum.cli.console import note
 from relatum.cli.output import Format, write_rows
 from relatum.files.opening import read_text
+from relatum.files.texts import names_file
 from relatum.tasks.workspace import Workspace
 
 app = Typer()
@@ -65,7 +65,11 @@ def cypher(
 
         # The library's parameters are all names, and the title 1984 is no number.
         values = dict(_parameter(text, as_text=query in library) for text in parameter or ())
-        text = read_text(Path(query), encoding) if query not in library and _is_file(query) else query
+        text = (
+            read_text(Path(query), encoding)
+            if query not in library and names_file(query, "cypher|cql|cyp")
+            else query
+        )
         limits = Limits.of(time_limit, memory_limit, allow_files)
         with closing(Workspace.open(store, copy=False)) as workspace:
             table = run(workspace.database(), text, values, limits, workspace.store)
@@ -73,11 +77,6 @@ def cypher(
         write_rows(table.column_names, (row for batch in batches for row in zip(*batch, strict=True)), style)
         if query in library and all(column.null_count == len(table) for column in table.columns):
             note("Nothing found. The library takes exact names, such as dog.n.01 or 'Sea otter'.")
-
-
-def _is_file(query: str) -> bool:
-    named_like_one = query.endswith((".cypher", ".cql", ".cyp")) and "\n" not in query
-    return query == "-" or named_like_one or os.path.isfile(query)  # noqa: PTH113 (a query is too long for a Path)
 
 
 def _parameter(text: str, *, as_text: bool) -> tuple[str, object]:

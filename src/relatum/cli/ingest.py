@@ -20,7 +20,7 @@ Name = Annotated[str | None, Option(help="What to call it. Default: the file's n
 
 @ingest.command()
 def wordnet(
-    path: Annotated[Path | None, Argument(help="A database folder or zip, or a WN-LMF file.")] = None,
+    path: Annotated[Path | None, Argument(help="A database folder or zip, or a WN-LMF or .tab file.")] = None,
     replace: options.Replace = False,
     store: options.Store = None,
     style: options.Style = Format.table,
@@ -28,6 +28,23 @@ def wordnet(
     """Add a wordnet. With no path, Princeton's is found or downloaded."""
     with relatum.open(store) as kb:
         _summarise(kb.ingest_wordnet(path, replace=replace), style)
+
+
+@ingest.command()
+def lexicon(
+    sources: Annotated[
+        list[str], Argument(help="OMW's .tab files, WN-LMF, or codes to download, such as it.")
+    ],
+    encoding: options.Encoding = "utf-8",
+    replace: Annotated[
+        bool, Option("--replace", help="Replace a language's words, and don't add to them.")
+    ] = False,
+    store: options.Store = None,
+    style: options.Style = Format.table,
+) -> None:
+    """Add the words of other languages to the wordnet."""
+    with relatum.open(store) as kb:
+        _summarise(kb.ingest_lexicon(sources, encoding=encoding, replace=replace), style)
 
 
 @ingest.command()
@@ -60,6 +77,9 @@ def wikipedia(
             replace=replace,
         )
     _summarise(source, style)
+    for kind, learnt in source["details"].get("learnt", {}).items():
+        names = ", ".join(learnt["commonest"][:5]) + ", ..." * (learnt["templates"] > 5)
+        note(f"Learnt from the dump, {kind.replace('_', ' ')} templates: {learnt['templates']:,} ({names}).")
 
 
 @ingest.command()

@@ -36,6 +36,7 @@ def match(
     threshold: options.Threshold = None,
     measure: options.Measure = DEFAULT_MEASURE,
     lookup: options.Lookup = None,
+    lang: options.Language = None,
     column: Column = None,
     label_column: Annotated[str | None, Option(help="In a table of labels, their column.")] = None,
     header: options.Header = None,
@@ -51,7 +52,7 @@ def match(
     check_outputs([file, *([Path(labels)] if labels else [])], output)
     style, workspace, counts = output_format(output, style), Workspace.open(store), Counter[str]()
     with destination(output) as out, relatum.Engine(workspace):
-        chosen = workspace.correcting(measure, **options.given(lookup=lookup))
+        chosen = workspace.correcting(measure, **options.given(lookup=lookup, lang=lang))
         given: list[str] | str | None = labels
         if labels and labels not in workspace.store.named("ontology"):
             given = read_terms(Path(labels), Layout(label_column and [label_column], encoding=encoding))

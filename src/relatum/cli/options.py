@@ -22,6 +22,7 @@ Replace = Annotated[bool, Option("--replace", help="Replace a source that is the
 Lookup = Annotated[
     str | None, Option(metavar="exact|inflected|guessed|corrected", help="How loosely to read terms.")
 ]
+Language = Annotated[str | None, Option("--lang", help="The language of terms that name none, such as it.")]
 Threshold = Annotated[float | None, Option(help="The least score that counts.")]
 Header = Annotated[bool | None, Option("--header/--no-header", help=_HEADER)]
 Separator = Annotated[str | None, Option("--separator", help=_SEPARATOR)]

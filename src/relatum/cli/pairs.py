@@ -26,6 +26,7 @@ def score(
     texts: Annotated[bool, Option("--texts", help="They are sentences or documents, not terms.")] = False,
     measures: options.Measures = None,
     lookup: options.Lookup = None,
+    lang: options.Language = None,
     output: options.Output = None,
     columns: Annotated[
         str | None, Option(metavar="A,B", help="The columns of the terms, by name or number.")
@@ -50,7 +51,7 @@ def score(
         if terms:
             one = kb.score_texts if texts else kb.score
             rows = [
-                (*terms, measure, one(terms[0], terms[1], measure, **options.given(lookup=lookup)))
+                (*terms, measure, one(terms[0], terms[1], measure, **options.given(lookup=lookup, lang=lang)))
                 for measure in measures
             ]
             write_rows(["a", "b", "measure", "score"], rows, style, out)
@@ -61,7 +62,8 @@ def score(
         file = PairFile.open(pairs or Path("-"), Layout(columns, header, separator, encoding), pauses=True)
         some = file.table.values(file.a)
         chosen = {
-            name: workspace.measure_for(some, name, **options.given(lookup=lookup)) for name in measures
+            name: workspace.measure_for(some, name, **options.given(lookup=lookup, lang=lang))
+            for name in measures
         }
         batch = Batch(file, chosen, cluster, texts=texts)
         write_chunks(batch.columns, batch.chunks(), style, out)

@@ -72,6 +72,7 @@ def nearest(
     rare: Annotated[bool, Option("--rare", help="Also list rare terms.")] = False,
     offensive: Annotated[bool, Option("--offensive", help="Also list slurs and obscenities.")] = False,
     lookup: options.Lookup = None,
+    lang: options.Language = None,
     store: options.Store = None,
     style: options.Style = Format.table,
 ) -> None:
@@ -80,7 +81,13 @@ def nearest(
     workspace = Workspace.open(store)
     with relatum.Engine(workspace) as kb:
         found = kb.nearest(
-            term, k, measure, among=pool, rare=rare, offensive=offensive, **options.given(lookup=lookup)
+            term,
+            k,
+            measure,
+            among=pool,
+            rare=rare,
+            offensive=offensive,
+            **options.given(lookup=lookup, lang=lang),
         )
         labels = item_labels(workspace.store, [other for other, _ in found])
     rows = [(*row, label) for row, label in zip(found, labels, strict=True)] if any(labels) else found
@@ -104,6 +111,7 @@ def lookup(
     terms: Annotated[list[str] | None, Argument(help="Words, phrases or names.")] = None,
     file: Annotated[Path | None, Option("--terms", help="A file of terms, or - for standard input.")] = None,
     lookup: options.Lookup = None,
+    lang: options.Language = None,
     pos: Annotated[str | None, Option(metavar="n|v|a|r", help="Keep to one part of speech.")] = None,
     encoding: options.Encoding = "utf-8",
     store: options.Store = None,
@@ -114,7 +122,7 @@ def lookup(
         raise BadParameter("Give some terms, or a file with --terms.")
     every = [*(terms or ()), *(read_terms(file, Layout(encoding=encoding)) if file else ())]
     with relatum.open(store) as kb:
-        found = kb.lookup(every, **options.given(lookup=lookup, pos=pos))
+        found = kb.lookup(every, **options.given(lookup=lookup, lang=lang, pos=pos))
     shown = 3 if style is Format.table else None
     rows = (
         (*row[:3], ", ".join(f"{name} {weight:.2f}" for name, weight in row.senses[:shown])) for row in found
@@ -128,6 +136,7 @@ def explain(
     b: str,
     measures: options.Measures = None,
     lookup: options.Lookup = None,
+    lang: options.Language = None,
     plot: Annotated[Path | None, Option(help="Also draw it, in an .svg, .png or .pdf file.")] = None,
     store: options.Store = None,
     style: options.Style = Format.table,
@@ -137,7 +146,7 @@ def explain(
         raise BadParameter("--plot draws one measure at a time.")
     with relatum.open(store) as kb:
         reasons = [
-            kb.explain(a, b, measure, **options.given(lookup=lookup))
+            kb.explain(a, b, measure, **options.given(lookup=lookup, lang=lang))
             for measure in measures or [DEFAULT_MEASURE]
         ]
     if plot:

@@ -62,6 +62,11 @@ class MissingSourceError(RelatumError):
         what, option = (f"{kind} named {name!r}", f', and `name="{name}"`') if name else (kind, "")
         if kind == "annotations" and name:
             what, option = f"annotations of {name!r}", f', and `ontology="{name}"`'
+        if kind == "lexicon":
+            what, option = (
+                f"words of the language {name!r}",
+                f": give its files, or {name!r} to download them",
+            )
         if kind == "wikipedia":
             option = ': give a dump, or `wiki="simplewiki"` to download one'
         return f"The store holds no {what}. Add it with {how_to_ingest(kind)}{option}."

@@ -17,7 +17,10 @@ from relatum.files.opening import digest
 
 @dataclass(frozen=True)
 class GoldSet:
-    """A set, and how its files are laid out. Columns count from 1; `marks` hold parts of speech."""
+    """A set, and how its files are laid out. Columns count from 1; `marks` hold parts of speech.
+
+    `language` is "en-fr" if each pair has an English word and then a French one.
+    """
 
     name: str
     title: str
@@ -48,11 +51,12 @@ def find(name: str) -> GoldSet | None:
 
 
 def fetch(file: str) -> Path:
-    """A file of the catalogue, checked against its hash."""
+    """A file of the catalogue, checked against its hash. One that has none is pinned by its commit."""
     pinned = contents()["files"][file]
+    wanted = pinned.get("sha256")
     folder = os.environ.get("RELATUM_DATASETS")
     if folder and (path := Path(folder).expanduser() / file).is_file():
-        if digest(path) != pinned["sha256"]:
+        if wanted and digest(path) != wanted:
             raise InputError(
                 f"{path} is not the published file: its SHA-256 hash differs. Replace it from "
                 f"{pinned['url']}, or give its path to evaluate it as a set of your own."
@@ -60,12 +64,12 @@ def fetch(file: str) -> Path:
         return path
 
     path = cache_folder() / "datasets" / file
-    if not path.is_file() or digest(path) != pinned["sha256"]:
+    if not path.is_file() or (wanted and digest(path) != wanted):
         from relatum.files.downloads import download
 
         path.unlink(missing_ok=True)
         try:
-            download(pinned["url"], path, digest=("sha256", pinned["sha256"]))
+            download(pinned["url"], path, digest=("sha256", wanted) if wanted else None)
         except DownloadError as error:
             where = f"{folder}, which" if folder else "a folder that"
             raise DownloadError(

@@ -36,6 +36,7 @@ class Dataset:
     documents: Sequence[str] = ()  # If there are any, the pairs hold their numbers, from 1.
     articles: bool = False
     sentences: bool = False  # Whether the pairs are texts, and not terms.
+    languages: tuple[str, str] = ("en", "en")  # Of each pair's first term, and of its second.
     title: str = ""
     credit: str = ""
     files: dict[str, str | None] = field(default_factory=dict)  # The SHA-256 of each.
@@ -59,7 +60,8 @@ def load(given: str | os.PathLike[str], layout: Layout) -> Dataset:
         dataset = _READERS[entry.format](entry, [catalogue.fetch(file) for file in entry.files])
         dataset.title, dataset.credit, dataset.articles = entry.title, entry.credit, entry.terms == "articles"
         dataset.sentences = entry.terms == "sentences"
-        dataset.files = {file: catalogue.contents()["files"][file]["sha256"] for file in entry.files}
+        dataset.languages = entry.language.partition("-")[0], entry.language.rpartition("-")[2]
+        dataset.files = {file: catalogue.contents()["files"][file].get("sha256") for file in entry.files}
         return dataset
     name, path = os.fspath(given), Path(given).expanduser()
     if name != "-" and not path.exists():

@@ -18,7 +18,8 @@ from relatum.files.cells import missing, number
 from relatum.files.opening import digest
 from relatum.files.pairs import Layout, PairFile, open_pairs
 from relatum.files.tabular import DelimitedFile
-from relatum.graph.terms import WIKI, page_title
+from relatum.graph.reading.reader import Reader
+from relatum.graph.terms import WIKI, in_language, page_title
 from relatum.measures import registry, scoring
 from relatum.measures.base import Measure
 
@@ -95,6 +96,10 @@ def from_measure(spec: str, make: Make, *, pos: bool) -> Scorer:
             return scoring.text_scores(measure, [*chain.from_iterable(dataset.pairs)])
         terms = np.array(dataset.pairs, object)
         terms = WIKI + terms if dataset.articles else terms
+        if dataset.languages != ("en", "en") and "lang" in measure.options:
+            for side, language in enumerate(dataset.languages):
+                if measure.store.view(Reader).speaks(language) or not measure.store.view(Reader).texts:
+                    terms[:, side] = [in_language(term, language) for term in terms[:, side]]
         if not (
             pos and dataset.marks and "pos" in measure.options and measure.options.get("over") != "ontology"
         ):

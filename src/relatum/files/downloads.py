@@ -97,7 +97,7 @@ def get(client: httpx.Client, url: str, *, method: str = "GET") -> httpx.Respons
     return retrying(partial(request, client, url, method))
 
 
-def download(url: str, path: Path, *, digest: tuple[str, str]) -> Path:
+def download(url: str, path: Path, *, digest: tuple[str, str] | None = None) -> Path:
     """Fetch `url` to `path`, unless it is there. `digest` is a hashlib algorithm and the file's hex digest.
 
     The file appears only when it is whole and checked. An interrupted download resumes.
@@ -120,13 +120,11 @@ def download(url: str, path: Path, *, digest: tuple[str, str]) -> Path:
         raise DownloadError(
             f"Cannot write {path}: {error.strerror}. Make sure that the folder is writable and has room."
         ) from error
-    raise DownloadError(
-        f"{_shown(url)} does not match its {digest[0]} checksum. Try again, or use another mirror."
-    )
+    raise DownloadError(f"{_shown(url)} does not match its checksum. Try again, or use another mirror.")
 
 
-def _matches(path: Path, expected: tuple[str, str]) -> bool:
-    return path.exists() and digest(path, expected[0]) == expected[1].lower()
+def _matches(path: Path, expected: tuple[str, str] | None) -> bool:
+    return path.exists() and (not expected or digest(path, expected[0]) == expected[1].lower())
 
 
 def _size(part: Path) -> int:

@@ -16,9 +16,9 @@ IDS = ("id", "_id", "doc_id", "docid", "document_id", "uid", "key")
 Record: TypeAlias = tuple[int, dict[str, Any]]  # With the number of its line or row.
 
 
-def names_file(argument: str) -> bool:
+def names_file(argument: str, suffixes: str = "txt|md|jsonl?|ndjson|gz|bz2|xz") -> bool:
     """Whether an argument that may be a text is meant as a file, even one that is not there."""
-    looks_so = re.fullmatch(r"\S+\.(txt|md|jsonl?|ndjson|gz|bz2|xz)", argument)
+    looks_so = re.fullmatch(rf"\S+\.({suffixes})", argument)
     return argument == "-" or bool(looks_so) or os.path.isfile(argument)  # noqa: PTH113 (too long for a Path)
 
 

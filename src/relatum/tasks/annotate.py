@@ -155,13 +155,9 @@ def _annotation(
         found.sort(key=lambda item: _precedence(*item))
         by_span = {choice.span: (target, choice) for target, choice in reversed(found)}
         if spans is None:
-            worthy = [choice.span[:2] for target, choice in found if _is_worthy(passage, target, choice)]
-            by_range = {
-                choice.span[:2]: (target, choice)
-                for target, choice in reversed(found)
-                if _is_worthy(passage, target, choice)
-            }
-            for first, last in without_overlaps(worthy):
+            worthy = [(target, choice) for target, choice in found if _is_worthy(passage, target, choice)]
+            by_range = {choice.span[:2]: (target, choice) for target, choice in reversed(worthy)}
+            for first, last in without_overlaps([choice.span[:2] for _, choice in worthy]):
                 mentions.append(
                     _mention(
                         text, passage.starts[first], passage.ends[last - 1], *by_range[first, last], explain

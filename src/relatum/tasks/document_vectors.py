@@ -8,7 +8,7 @@ from relatum.graph.corpus.index import TextIndex
 from relatum.graph.store.cache import CacheWriter
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import page_title
-from relatum.measures.hybrid.pretrained import BAG_OF_WORDS
+from relatum.measures.hybrid.pretrained import Pretrained
 from relatum.measures.pretrained.calibration import Calibration
 from relatum.measures.vectors.dense import closeness, fixed
 
@@ -23,7 +23,7 @@ class DocumentVectors:
     def __init__(self, store: Store, index: TextIndex) -> None:
         calibration, self._index = store.view(Calibration), index
         self._embeddings, self.model = calibration.embeddings, calibration.embeddings.model
-        self._weight = calibration.skill * (1 if self.model.reads_order else BAG_OF_WORDS)
+        self._weight = store.view(Pretrained).text_skill()
         self._vectors = None
         if index.key != "wikipedia" and index.size <= MOST_ENCODED:
             self._vectors = store.cached("documents-1", ["vectors", index.key], self._build)["vectors"]

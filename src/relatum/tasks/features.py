@@ -26,7 +26,7 @@ def of_terms(measure: Measure[Any], terms: Iterable[object]) -> "csr_array":
 
 def of_texts(measure: Measure[Any], texts: Iterable[str]) -> "csr_array":
     distinct, codes = enumerate_distinct(documents(texts))
-    return _rows(measure, measure.resolve_texts, distinct)[codes]
+    return _rows(measure, measure.resolve_texts, [*measure.respell_texts(distinct)])[codes]
 
 
 def _rows(measure: Measure[Any], resolve: Callable[[Sequence[str]], Any], items: list[str]) -> "csr_array":

@@ -14,7 +14,7 @@ from relatum.graph.reading.wording import as_typed
 from relatum.graph.wordnet.guessing import rarity
 from relatum.measures import scoring
 from relatum.measures.hybrid.hybrid import Hybrid
-from relatum.measures.hybrid.pretrained import BAG_OF_WORDS, Pretrained
+from relatum.measures.hybrid.pretrained import Pretrained
 from relatum.measures.inputs import enumerate_distinct
 from relatum.measures.vectors.coverage import best_in_each, weighted_means
 from relatum.tasks.tags import LITERAL, Tag
@@ -44,7 +44,8 @@ class LabelScores:
             store.view(Pretrained) if hybrid.has_model else None,
         )
         self._graph = Hybrid.of(
-            store, **hybrid.given | {"lookup": "guessed"} | ({"model": 0} if hybrid.has_model else {})
+            store,
+            **hybrid.given | {"lookup": "guessed", "lang": None} | ({"model": 0} if hybrid.has_model else {}),
         )
         self._counts = Counter(chain.from_iterable(tag.units for tag in labels))
         self._labels = self._side(labels, LABEL_HEAD)
@@ -73,9 +74,7 @@ class LabelScores:
             scores = self._met(table, terms.rows, some)
             if self._pretrained and vectors and self._vectors:
                 modelled = self._pretrained.across(vectors, some, self._vectors)
-                weight = self._pretrained.skill * (
-                    1 if self._pretrained.model.reads_order else 3 * BAG_OF_WORDS
-                )
+                weight = self._pretrained.text_skill(short=True)
                 scores = np.where(np.isnan(modelled), scores, (scores + weight * modelled) / (1 + weight))
             return np.where(is_read[some, None], np.minimum(scores, 1), np.nan)
 

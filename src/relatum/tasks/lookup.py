@@ -5,9 +5,10 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from relatum.graph.concepts.items import item_labels
-from relatum.graph.reading.reader import LADDER, Reader
+from relatum.graph.reading.meaning import LADDER
+from relatum.graph.reading.reader import Reader
 from relatum.graph.reading.respelling import Respeller
-from relatum.graph.terms import is_qualified
+from relatum.graph.terms import in_language, is_qualified, split_language
 from relatum.measures.base import Measure
 from relatum.measures.inputs import TermSet, encode, listed
 from relatum.measures.sets import Combined
@@ -27,15 +28,22 @@ class Reading(NamedTuple):
 
 
 def readings(measure: Measure[Any], given: Iterable[object]) -> list[Reading]:
-    """With the options `lookup` and `pos` of a measure."""
+    """With the options `lookup`, `lang` and `pos` of a measure."""
     terms, codes = encode(listed(given))
     reader, respeller = measure.store.view(Reader), measure.store.view(Respeller)
     lookup, pos = measure.options["lookup"], measure.options.get("pos")
-    forms = respeller.respell(terms, lookup)
-    tidied = respeller.respell(terms, "inflected") if lookup == "corrected" else forms
+    tagged = [in_language(term, measure.options["lang"]) for term in terms]
+    forms = respeller.respell(tagged, lookup)
+    tidied = respeller.respell(tagged, "inflected") if lookup == "corrected" else forms
     found = []
     for term, tidy, form, meaning in zip(terms, tidied, forms, reader.read(forms, pos, lookup), strict=True):
-        respelt = "corrected" if form != tidy else "inflected" if form != term else "exact"
+        respelt = (
+            "corrected"
+            if form != tidy
+            else "inflected"
+            if split_language(form)[0] != split_language(term)[0]
+            else "exact"
+        )
         status = max(respelt, meaning.status, key=LADDER.index)
         found.append(
             Reading(term, status, meaning.form * (status != "unknown"), reader.named_senses(meaning))
@@ -62,6 +70,8 @@ def doubtful(measure: Measure[Any], terms: Sequence[str]) -> list[Reading]:
     if measure.options.get("lookup") not in ("guessed", "corrected"):
         return []
     wordnet = measure.store.view(Reader).wordnet
-    unlisted = compress(terms, wordnet.spellings(terms) < 0) if wordnet else terms
+    unlisted = (
+        compress(terms, wordnet.spellings(terms) < 0) if wordnet and not measure.options["lang"] else terms
+    )
     found = readings(measure, [term for term in unlisted if not is_qualified(term)])
     return [reading for reading in found if reading.status in ("guessed", "corrected")]

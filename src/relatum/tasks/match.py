@@ -12,7 +12,7 @@ from relatum.core.arguments import check_k
 from relatum.core.arrays import Floats, best
 from relatum.core.errors import InputError, LimitError, choices
 from relatum.core.progress import task
-from relatum.graph.reading.reader import LADDER, Lookup, allows
+from relatum.graph.reading.meaning import LADDER, Lookup, allows
 from relatum.graph.store.snapshot import Store
 from relatum.measures import scoring
 from relatum.measures.base import Measure
@@ -70,7 +70,7 @@ class Matcher:
         # A term that stands twice in its list is its own duplicate.
         self._itself = {term: i for i, term in enumerate(texts) if counts[term] == 1} if own else {}
         self._per_name = max(Counter(self._names).values(), default=1)
-        self._texts, self._tags = texts, TagReader(measure.store)
+        self._texts, self._tags = texts, TagReader(measure.store, measure.options.get("lang"))
         self._scores = None
         if isinstance(measure, Hybrid):
             self._scores = LabelScores(measure, self._tags.read(texts, self._lookup if own else "guessed"))

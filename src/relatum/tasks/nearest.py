@@ -1,5 +1,6 @@
 """The terms most related to one: of use to a reader by default, or the whole long tail."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -14,7 +15,7 @@ from relatum.graph.concepts.items import Items
 from relatum.graph.reading.reader import Reader
 from relatum.graph.reading.senses import has_capital
 from relatum.graph.store.snapshot import Store
-from relatum.graph.terms import is_page, is_qualified, page_title, synset_name
+from relatum.graph.terms import in_language, is_page, is_qualified, page_title, split_language, synset_name
 from relatum.graph.wikipedia.view import Wikipedia
 from relatum.graph.wordnet.usage import Usage
 from relatum.measures import scoring
@@ -24,6 +25,7 @@ from relatum.measures.inputs import TermSet, encode, listed, members_of
 from relatum.measures.sets import Combined
 from relatum.tasks.offence import offends
 from relatum.text.forms import base_forms, fold, squash
+from relatum.text.languages import language_code
 from relatum.text.spelling import is_variant
 
 MOST_SEARCHED = 300  # For a larger k, every word or synset of the wordnet is scored.
@@ -33,6 +35,9 @@ NAME_LOSS, PHRASE_LOSS, DERIVED_LOSS = 0.15, 0.07, 0.12
 LEAST_VOCABULARY = 5000  # With twice `k` more, this many words count as familiar in any wordnet.
 # An article has standing if this many link to it, or as many as to the wiki's thousandth.
 LEAST_INLINKS, INLINK_GAIN = 5, 0.05
+
+_MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
+_DATE = re.compile(rf"wiki:(?:\d+(?:s| BC)?|(?:\d+ )?{_MONTH}(?: \d+)?)")
 
 
 def nearest(
@@ -44,6 +49,24 @@ def nearest(
     if among is not None:
         pool = [other for other in encode(listed(among))[0] if other != term]
         return _ranked(pool, scoring.against(measure, term, pool), k)
+    if language := measure.options.get("lang"):
+        members = [in_language(member, language) for member in members_of(term)]
+        plain = measure.of(measure.store, **measure.given | {"lang": None})
+        found = _nearest(
+            plain,
+            TermSet.of(members) if isinstance(term, TermSet) else members[0],
+            k,
+            language,
+            rare,
+            offensive,
+        )
+        return [(split_language(other)[0], score) for other, score in found]
+    return _nearest(measure, term, k, split_language(next(iter(members_of(term)), ""))[1], rare, offensive)
+
+
+def _nearest(
+    measure: Measure[Any], term: str, k: int, language: str, rare: bool, offensive: bool
+) -> list[tuple[str, float]]:
     measure, reader = for_terms(measure, [term]), measure.store.view(Reader)
     if isinstance(measure, Combined) and (items := _items_like(measure, term)):
         return _ranked(items, scoring.against(measure, term, items), k)
@@ -62,6 +85,8 @@ def nearest(
         pool += _vocabulary(reader, measure, like, int(k))
     if reader.wordnet and not unfiltered:
         pool = measure.store.view(Usage).written(pool)
+    if language:
+        pool = _translated(reader, [cue, *pool], getattr(measure, "language", None), language)
     pool = [other for other in dict.fromkeys(pool) if other not in (*members, cue)]
     priors = prior(pool)
     pool, priors = [*compress(pool, np.isfinite(priors))], priors[np.isfinite(priors)]
@@ -85,6 +110,27 @@ def _ranked(terms: Sequence[str], scores: Floats, k: int) -> list[tuple[str, flo
     least = np.sort(scores[~np.isnan(scores)])[-k:].min(initial=np.inf)
     found = [(terms[i], float(scores[i])) for i in np.flatnonzero(scores >= least).tolist()]
     return sorted(found, key=lambda row: (-row[1], row[0]))[:k]
+
+
+def _translated(reader: Reader, terms: Sequence[str], source: str | None, language: str) -> list[str]:
+    """Each term's best few words in a language. `source` is the measure's own, if it has just one."""
+    translator = reader.translator
+    if source and language_code(source) == language_code(language):
+        return [in_language(term, language) for term in terms[1:]]
+    if not translator or not (
+        language == translator.language or f"lexicon:{language}" in reader.store.sources
+    ):
+        return [*terms[1:]]
+    tag = None if language == translator.language else language
+    found = [in_language(word, tag) for word in translator.translations(terms[0], language)]
+    for term in terms[1:]:
+        is_done = is_qualified(term) or synset_name(term) or split_language(term)[1] == (tag or "")
+        found += (
+            [term]
+            if is_done
+            else [in_language(word, tag) for word in translator.translations(term, language)[:2]]
+        )
+    return found
 
 
 def _items_like(measure: Combined, term: str) -> list[str]:
@@ -122,7 +168,7 @@ def _prior(reader: Reader, cue: str, k: int, terms: Sequence[str]) -> Floats:
     if reader.wiki and all(map(is_page, (cue, *terms[:1]))):
         nodes, inlinks = reader.wiki.find([*map(page_title, terms)]), reader.wiki.inlinks
         standing = inlinks(nodes) + LEAST_INLINKS * (nodes >= reader.wiki.articles)
-        standing[[page_title(term).isdecimal() > page_title(cue).isdecimal() for term in terms]] = 0  # Years.
+        standing[[bool(_DATE.fullmatch(term)) > bool(_DATE.fullmatch(cue)) for term in terms]] = 0
         enough = standing >= min(LEAST_INLINKS, reader.store.view(_thousandth_inlinks))
         return np.where(enough, INLINK_GAIN * np.log(np.minimum(standing + 1, 200) / 200), -np.inf)
     if synset_name(cue) and reader.wordnet:
@@ -146,6 +192,7 @@ def _losses(reader: Reader, cue: str, terms: Sequence[str]) -> Floats:
         starts, synsets, _ = reader.wordnet.senses([cue, *terms])
         listed = starts[1:] > starts[:-1]
         names[listed] |= reader.wordnet.is_name[synsets[starts[:-1][listed]]]
+    cue, terms = split_language(cue)[0], [split_language(term)[0] for term in terms]
     own = set(fold(cue).split())
     repeats = np.array([" " in term and not own.isdisjoint(fold(term).split()) for term in terms], bool)
     start = fold(cue)[: max(len(cue) - 1, 3)]

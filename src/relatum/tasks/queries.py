@@ -13,8 +13,9 @@ from relatum.graph.store.cache import CacheWriter
 from relatum.graph.store.snapshot import Store
 from relatum.measures.vectors.sparse import product
 from relatum.measures.wordnet.walks import Walk
+from relatum.text.languages import language_code
 from relatum.text.stems import stemmer_version
-from relatum.text.tokens import language_code, stop_words, words
+from relatum.text.tokens import stop_words, words
 
 RELATED_TERMS, ROUGH_WALK = 30, 4
 MOST_CORRECTED = 5
@@ -39,7 +40,7 @@ class QueryReader:
     def read(self, text: str) -> Query:
         """A word that neither the documents nor any source has is corrected."""
         stops, postings = stop_words(self._index.language), self._postings
-        tokens = [word for word in words(text) if word not in stops]
+        tokens = [word for word in words(text, self._index.language) if word not in stops]
         unseen = np.flatnonzero((self._index.terms(tokens) < 0) & (postings.title_terms(tokens) <= 0))
         for i in unseen[:MOST_CORRECTED].tolist():
             tokens[i] = self._store.view(Respeller).respell([tokens[i]], "corrected")[0]

@@ -5,10 +5,11 @@ from collections.abc import Container, Sequence
 from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
-from relatum.graph.reading.reader import LEAST_LINKS, Lookup, Reader, allows
+from relatum.graph.reading.meaning import Lookup, allows
+from relatum.graph.reading.reader import LEAST_LINKS, Reader
 from relatum.graph.reading.respelling import Respeller
 from relatum.graph.store.snapshot import Store
-from relatum.graph.terms import is_qualified, synset_name
+from relatum.graph.terms import in_language, is_qualified, split_language, synset_name
 from relatum.text.derivation import NEGATORS
 from relatum.text.tidying import may_be_untidy, tidy
 from relatum.text.tokens import stop_words, words
@@ -38,12 +39,42 @@ def is_blank(term: str) -> bool:
 
 
 class TagReader:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, language: str | None = None) -> None:
+        self._language = language
         self._reader, self._respeller = store.view(Reader), store.view(Respeller)
         self._stops = frozenset(chain(*map(stop_words, self._reader.languages))) | {"s"}
         self._corrections: dict[str, str] = {}
 
     def read(self, terms: Sequence[str], lookup: Lookup, spelt_right: Container[str] = ()) -> list[Tag]:
+        marked = [term if is_blank(term) else in_language(term, self._language) for term in terms]
+        forms = [
+            self._respeller.respell([term], lookup)[0] if split_language(term)[1] else term for term in marked
+        ]
+        foreign = [bool(split_language(form)[1]) for form in forms]
+        others = iter(
+            self._read(
+                [form for form, flag in zip(forms, foreign, strict=True) if not flag], lookup, spelt_right
+            )
+        )
+        return [
+            self._foreign(term, form) if flag else next(others)
+            for term, form, flag in zip(marked, forms, foreign, strict=True)
+        ]
+
+    def _foreign(self, term: str, form: str) -> Tag:
+        """Whole if its language lists it, and otherwise word by word."""
+        (text, language), wordnet = split_language(form), self._reader.wordnet
+        tokens = [word for word in words(text, language)[:MOST_WORDS] if word not in stop_words(language)]
+        is_whole = not tokens or (wordnet and len(wordnet.senses([form]).ids))
+        units = (
+            [form]
+            if is_whole
+            else [f"{word}@{language}" if word[0].isalpha() else LITERAL + word for word in tokens]
+        )
+        is_corrected = words(text, language) != words(tidy(split_language(term)[0]), language)
+        return Tag(form, dict.fromkeys(units, 1.0), "corrected" if is_corrected else "exact")
+
+    def _read(self, terms: Sequence[str], lookup: Lookup, spelt_right: Container[str]) -> list[Tag]:
         tidied = [(tidy(term) or term) if may_be_untidy(term) else term for term in terms]
         split = [_words(text) for text in tidied]
         if allows(lookup, "corrected"):

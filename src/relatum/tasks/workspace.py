@@ -2,7 +2,8 @@
 
 import gc
 import os
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -142,6 +143,19 @@ class Workspace:
         self._require_local("Ingest into a local store, and then push it to Neo4j.")
         self._written(pipeline.ingest(self.store.path, job, replace=replace, finish=finish))
         return self.store.source(job.key).record()
+
+    def ingest_lexicon(self, given: File | Iterable[File], encoding: str, replace: bool) -> dict[str, Any]:
+        """For several languages, the entry has all their names and counts."""
+        from relatum.ingest import pipeline
+        from relatum.ingest.lexicon.job import read
+
+        self._require_local("Ingest into a local store, and then push it to Neo4j.")
+        files = read(given, encoding)
+        self.use(lambda store: store.source("wordnet"))
+        self._written(pipeline.ingest_lexicons(self.store.path, files, replace=replace))
+        entries = [self.store.source(f"lexicon:{language}").record() for language in files]
+        counts = sum((Counter(entry["counts"]) for entry in entries), Counter[str]())
+        return entries[-1] | {"name": "; ".join(entry["name"] for entry in entries), "counts": dict(counts)}
 
     def push(self, uri: str, login: Login, replace: bool) -> dict[str, int]:
         from relatum.graph.databases.push import push

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from relatum.text.languages import localise
+
 # For each part of speech: an inflected form's ending, and the base form's.
 ENDINGS = {
     "n": (
@@ -18,12 +20,13 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _LOOSE = str.maketrans(dict.fromkeys("-\u2010\u2011\u2012\u2013", " ") | dict.fromkeys("\u2018\u2019", "'"))
 
 
-def fold(text: str) -> str:
+def fold(text: str, language: str = "") -> str:
     """Lower case, with single spaces for underscores and white space.
 
     >>> fold(" Ice_Cream")
     'ice cream'
     """
+    text = localise(text, language) if language else text
     return " ".join(unicodedata.normalize("NFC", text).lower().replace("_", " ").split())
 
 

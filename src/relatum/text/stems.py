@@ -6,12 +6,14 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+from relatum.text.languages import language_code
+
 try:
     import Stemmer
 except ImportError:  # It has no build for this Python. The same stemmers, in plain Python, are slower.
     from relatum.text import plain_stemmer as Stemmer  # type: ignore[no-redef, unused-ignore]
 
-from relatum.text.tokens import language_code, stop_words
+from relatum.text.tokens import stop_words
 
 STOP = " "  # Marks a stop word, so that "will" is not taken for the stem of "wills".
 

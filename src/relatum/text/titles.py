@@ -6,6 +6,8 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
+from relatum.text.languages import localise
+
 MAX_TITLE_BYTES = 255
 
 # Titles that need no change but to their first letter: single spaces between characters that are already
@@ -20,7 +22,7 @@ _SPACES = re.compile("[ _\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\u
 _FORBIDDEN = re.compile("[<>\\[\\]|{}\x00-\x1f\x7f\ud800-\udfff\ufffd]")
 
 
-def normalise(title: str, *, first_letter: bool = True) -> str:
+def normalise(title: str, *, first_letter: bool = True, language: str = "") -> str:
     """The title of the page that `title` names, or "" if it names none.
 
     `first_letter` is the wiki's case rule. A namespace prefix stays a part of the title.
@@ -35,12 +37,12 @@ def normalise(title: str, *, first_letter: bool = True) -> str:
     title = title.removeprefix(":").partition("#")[0].strip(" ")
     if _FORBIDDEN.search(title) or len(title.encode()) > MAX_TITLE_BYTES or title.startswith(":"):
         return ""
-    return capitalise(title) if first_letter else title
+    return capitalise(title, language) if first_letter else title
 
 
-def capitalise(title: str) -> str:
+def capitalise(title: str, language: str = "") -> str:
     """Upper-case the first character, unless it would grow (ß) or its script has no capitals in titles."""
-    first = title[:1].upper()
+    first = "İ" if title[:1] == localise("İ", language) else title[:1].upper()
     return first + title[1:] if len(first) == 1 and not "\u10d0" <= title[0] <= "\u10ff" else title
 
 

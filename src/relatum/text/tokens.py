@@ -6,6 +6,8 @@ import unicodedata
 from functools import cache
 from pathlib import Path
 
+from relatum.text.languages import language_code, localise
+
 # Scripts that are written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han.
 _UNSPACED = (
     "\u0e01-\u0e4e\u0e81-\u0edf\u1000-\u1049\u1050-\u109d\u1780-\u17d3\u3005\u3041-\u3096\u30a1-\u30fa\u30fc"
@@ -14,16 +16,14 @@ _UNSPACED = (
 _ASCII = bytes(ord(chr(c).lower()) if c < 128 and chr(c).isalnum() else 32 for c in range(256))
 _INVISIBLE = re.compile("[\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]")
 
-# The wikis whose code is not that of their language.
-_ALIASES = {"simple": "en", "nb": "no", "nn": "no"}
 
-
-def words(text: str) -> list[str]:
+def words(text: str, language: str = "") -> list[str]:
     """The runs of letters and digits, in lower case. A script without spaces gives overlapping bigrams.
 
     >>> words("The sea-otter's 2 paws, 東京都")
     ['the', 'sea', 'otter', 's', '2', 'paws', '東京', '京都']
     """
+    text = localise(text, language) if language else text
     if text.isascii():
         return text.encode().translate(_ASCII).decode().split()
     plain = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text.replace("™", " ")))
@@ -44,12 +44,6 @@ def _pattern() -> re.Pattern[str]:
     marks = "".join(c for c in map(chr, range(0x300, 0xAC00)) if unicodedata.category(c)[0] == "M")
     letter = f"[^\\W{_UNSPACED}]"
     return re.compile(f"([{_UNSPACED}]+)|({letter}+(?:[{marks}]+{letter}*)*)")
-
-
-def language_code(language: str) -> str:
-    """The bare code of a language: "pt" for "pt-BR", "en" for "simple"."""
-    code = re.split("[-_]", language.strip().lower())[0]
-    return _ALIASES.get(code, code)
 
 
 @cache

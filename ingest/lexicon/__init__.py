@@ -1,0 +1,1 @@
+"""The words of other languages, joined to the store's wordnet."""
