@@ -69,7 +69,7 @@ def _build_caches(store: Store, source: Source) -> None:
     if source.kind == "wordnet":
         from relatum.graph.wordnet.view import WordNet
 
-        _ = store.view(WordNet).taxonomy, store.view(WordNet).walk_graph("relatedness")
+        _ = store.view(WordNet).taxonomy
     elif source.kind == "wikipedia":
         from relatum.graph.wikipedia.view import Wikipedia
 

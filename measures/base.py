@@ -1,7 +1,7 @@
 """The base class of all measures."""
 
 import typing
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -113,6 +113,10 @@ class Measure(Generic[R]):
         """Turn distinct terms into what `compare` works on: senses, vectors or, by default, themselves."""
         return cast(R, terms)
 
+    def spooled(self, blocks: Iterable[Sequence[str]]) -> Callable[[Sequence[int]], R] | None:
+        """Resolve each block once, to disk. The result gives some of them as `resolve` would, end to end."""
+        return None
+
     def resolve_texts(self, texts: Sequence[str]) -> R:
         """As `resolve`, for documents."""
         raise MeasureError(
@@ -165,6 +169,10 @@ class Measure(Generic[R]):
             if np.isfinite(prior(found)).sum() >= 4 * k or len(found) < width:
                 break
         return found
+
+    def familiar(self, term: str, k: int, prior: Prior) -> Mapping[str, float | None] | None:
+        """As `shortlist`, among familiar terms, with the scores that are already known; None to search."""
+        return None
 
     def candidates(self, term: str, k: int) -> Sequence[str]:
         """Terms of the same kind as `term` (words, synsets, articles) that should hold its `k` nearest."""

@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from relatum.core.arrays import Ints
+from relatum.core.arrays import Ints, enumerate_distinct
 from relatum.core.errors import InputError, LimitError
 from relatum.graph.terms import is_qualified
 
@@ -151,10 +151,3 @@ def _in_batch(term: object) -> str:
         return term
     text = as_term(term)
     return text if isinstance(text, TermSet) else str(text) if len(text) <= MAX_TERM_LENGTH else ""
-
-
-def enumerate_distinct(items: Sequence[Any]) -> tuple[list[Any], Ints]:
-    first: dict[Any, int] = {}
-    places = np.fromiter(map(first.setdefault, items, range(len(items))), np.int64, len(items))
-    rank = np.cumsum(places == np.arange(len(items)), dtype=np.int32) - 1
-    return list(first), rank[places]

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from relatum.core.arrays import Bools, Floats
+from relatum.core.arrays import Bools, Floats, Ints, enumerate_distinct
 from relatum.core.errors import LimitError, UnknownTermError
 from relatum.graph.terms import in_language, split_language
 from relatum.measures import tiling
 from relatum.measures.base import ONE_PAIR, Measure
 from relatum.measures.choosing import for_terms
 from relatum.measures.explanation import Reasons
-from relatum.measures.inputs import documents, encode, enumerate_distinct, listed, members_of
+from relatum.measures.inputs import documents, encode, listed, members_of
 
 MAX_MATRIX_CELLS = 500_000_000
 
@@ -80,6 +80,12 @@ def scores(measure: Measure[Any], terms: Sequence[object]) -> Floats:
     distinct, codes = encode(terms)
     left, right = codes[0::2].copy(), codes[1::2].copy()
     return tiling.pairs(for_terms(measure, distinct), distinct, left, right)
+
+
+def scores_at(measure: Measure[Any], terms: Sequence[str], left: Ints, right: Ints) -> Floats:
+    """The pairs (terms[left[i]], terms[right[i]])."""
+    distinct, codes = encode(terms)
+    return tiling.pairs(for_terms(measure, distinct), distinct, codes[left], codes[right])
 
 
 def text_scores(measure: Measure[Any], texts: Sequence[object]) -> Floats:

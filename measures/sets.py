@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from relatum.core.arrays import Bools, Floats, Ints, Rows, offsets, owners, select
+from relatum.core.arrays import Bools, Floats, Ints, Rows, enumerate_distinct, offsets, owners, select
 from relatum.core.kernels import kernel
 from relatum.graph.concepts.items import Items, find_items
 from relatum.graph.reading.reader import Reader
@@ -17,7 +17,7 @@ from relatum.graph.terms import is_qualified
 from relatum.measures import tiling
 from relatum.measures.base import PAIRS_AT_ONCE, Combine, Measure, Prior
 from relatum.measures.explanation import Evidence, Reasons
-from relatum.measures.inputs import enumerate_distinct, members_of
+from relatum.measures.inputs import members_of
 
 R = TypeVar("R")
 

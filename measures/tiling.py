@@ -17,7 +17,31 @@ Resolver: TypeAlias = Callable[[Sequence[str]], Any]
 
 def pairs(measure: Measure[Any], terms: Sequence[str], left: Ints, right: Ints) -> Floats:
     """The score of `terms[left[i]]` with `terms[right[i]]`, for each i."""
-    return _pairs(measure, _resolver(measure), terms, left, right, _room(measure, terms))
+    room = _room(measure, terms)
+    tiles = [*_tiles(left, right, room // 2)] if len(terms) > 2 * room else []
+    # With few tiles, few terms are in more than one.
+    blocks = (
+        measure.respell(terms[start : start + room // 2]) for start in range(0, len(terms), room // 2 or 1)
+    )
+    if len(tiles) > 4 * len(terms) / room and (read := measure.spooled(blocks)):
+        return _spooled_pairs(measure, read, tiles, left, right, room // 2)
+    return _pairs(measure, _resolver(measure), terms, left, right, room)
+
+
+def _spooled_pairs(
+    measure: Measure[Any],
+    read: Callable[[Sequence[int]], Any],
+    tiles: Sequence[Ints],
+    left: Ints,
+    right: Ints,
+    width: int,
+) -> Floats:
+    result = np.empty(len(left))
+    for some in tiles:
+        chosen = sorted({int(left[some[0]]) // width, int(right[some[0]]) // width})
+        a, b = (side[some] % width + width * (side[some] // width != chosen[0]) for side in (left, right))
+        result[some] = measure.compare(read(chosen), a.astype(np.int32), b.astype(np.int32))
+    return result
 
 
 def text_pairs(measure: Measure[Any], texts: Sequence[str], left: Ints, right: Ints) -> Floats:

@@ -195,7 +195,7 @@ def _depths(starts: Ints, parents: Ints) -> Ints:
 
 
 @kernel
-def _climb(starts: Ints, parents: Ints, node: int, seen: Ints, queue: Ints) -> int:
+def _climb(starts: Ints, parents: Ints, node: np.intp, seen: Ints, queue: Ints) -> int:
     """Put a node's ancestors in `queue`, nearest first, and hops + 1 in `seen`. Returns their number."""
     queue[0], seen[node], head, tail = node, 1, 0, 1
     while head < tail:
@@ -212,7 +212,7 @@ def _count_ancestors(starts: Ints, parents: Ints, nodes: Ints, seen: Ints, queue
     """How many ancestors each node has, for as long as the total is within `limit`."""
     lengths = np.zeros(len(nodes), np.int32)
     for i in range(len(nodes)):
-        lengths[i] = _climb(starts, parents, int(nodes[i]), seen, queue)
+        lengths[i] = _climb(starts, parents, np.intp(nodes[i]), seen, queue)
         for j in range(lengths[i]):
             seen[queue[j]] = 0
         limit -= lengths[i]
@@ -228,7 +228,7 @@ def _list_ancestors(
     """Fill `ids` and `hops` with each node's ancestors in turn."""
     at = 0
     for node in nodes:
-        for j in range(_climb(starts, parents, int(node), seen, queue)):
+        for j in range(_climb(starts, parents, np.intp(node), seen, queue)):
             ids[at], hops[at], seen[queue[j]] = queue[j], seen[queue[j]] - 1, 0
             at += 1
 
@@ -238,7 +238,7 @@ def _credit(starts: Ints, parents: Ints, counts: Floats, seen: Ints, queue: Ints
     """The sum of `counts` over each node's descendants, itself included."""
     total = np.zeros(len(counts))
     for node in range(len(counts)):
-        for j in range(_climb(starts, parents, node, seen, queue)):
+        for j in range(_climb(starts, parents, np.intp(node), seen, queue)):
             total[queue[j]] += counts[node]
             seen[queue[j]] = 0
     return total
@@ -252,10 +252,10 @@ def _count_items(
     counts, totals, last = np.zeros(len(seen)), np.zeros(len(seen)), np.full(len(seen), -1)
     for item in range(len(bounds) - 1):
         for node in concepts[bounds[item] : bounds[item + 1]]:
-            for above in queue[: _climb(starts, parents, int(node), seen, queue)]:
+            for above in queue[: _climb(starts, parents, np.intp(node), seen, queue)]:
                 counts[above] += last[above] != item
                 last[above], seen[above] = item, 0
     for node in range(len(seen)):
-        for above in queue[: _climb(starts, parents, node, seen, queue)]:
+        for above in queue[: _climb(starts, parents, np.intp(node), seen, queue)]:
             totals[node], seen[above] = max(totals[node], counts[above]), 0
     return counts, totals

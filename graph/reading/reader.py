@@ -123,6 +123,13 @@ class Reader(Sources):
 
     def read(self, terms: Sequence[str], pos: str | None = None, lookup: str = "guessed") -> list[Meaning]:
         """Each term's meaning in all the sources together."""
+        return [self._last(terms[0], pos, lookup)] if len(terms) == 1 else self._read(terms, pos, lookup)
+
+    @cached_property
+    def _last(self) -> Callable[[str, str | None, str], Meaning]:
+        return lru_cache(64)(lambda term, pos, lookup: self._read([term], pos, lookup)[0])
+
+    def _read(self, terms: Sequence[str], pos: str | None, lookup: str) -> list[Meaning]:
         if has_languages(terms) and any(foreign := [bool(split_language(term)[1]) for term in terms]):
             others = iter(
                 self.read([term for term, flag in zip(terms, foreign, strict=True) if not flag], pos, lookup)
@@ -142,7 +149,13 @@ class Reader(Sources):
         ]
         if self.wiki:
             meanings = self._with_articles(meanings, allows(lookup, "guessed"))
-        return [self._completed(meaning, pos, lookup) for meaning in meanings]
+        are_lemmas = self.wordnet.are_lemmas(terms).tolist() if self.wordnet else [False] * len(terms)
+        return [
+            meaning._replace(status="exact")
+            if is_lemma and len(meaning.synsets[0])
+            else self._completed(meaning, pos, lookup)
+            for meaning, is_lemma in zip(meanings, are_lemmas, strict=True)
+        ]
 
     def name_shares(self, words: Sequence[str]) -> Floats:
         """For listed words, roughly what `read` gives as `name_share`, but for many at once."""
@@ -216,10 +229,19 @@ class Reader(Sources):
         )
         articles, statuses = evidence.senses(guess=guess).rows(), evidence.statuses()
         order = group(evidence.word, np.arange(len(evidence.word)), len(meanings))
+        # A word in lower case stays as it is unless many of its links are to names.
+        links = evidence.links * (evidence.spelling != ENDING)
+        named, every = (
+            sums(evidence.word, some, len(meanings)) for some in (links * evidence.is_name, links)
+        )
+        is_plain = (~evidence.capitals & (named < LEAST_NAME_SHARE * (every + WORDNET_LINKS))).tolist()
+        meanings = [own._replace(articles=articles[i], status=statuses[i]) for i, own in enumerate(meanings)]
         return [
             self._page(own)
             if is_page(own.form)
-            else self._weighed(own._replace(articles=articles[i], status=statuses[i]), evidence, order.row(i))
+            else own
+            if is_plain[i] and len(own.synsets[0]) and not synset_name(own.form)
+            else self._weighed(own, evidence, order.row(i))
             for i, own in enumerate(meanings)
         ]
 

@@ -23,6 +23,14 @@ from relatum.text.tokens import words
 # The log-odds for a word that is used once in a million, and for one that every article links with.
 TEXT_ODDS, LINK_ODDS = -4.0, 1.5
 FOREIGN_ODDS = -3.0  # For a word of a lexicon that has one untagged synset to itself.
+# Words of a lower familiarity are rare. Above it, `nearest` adds this share of a score for each unit.
+LEAST_FAMILIAR, MOST_FAMILIAR, FAMILIARITY_GAIN = -2.5, 2.5, 0.05
+
+
+def familiarity_gain(familiarity: Floats) -> Floats:
+    return np.asarray(
+        FAMILIARITY_GAIN * (np.clip(familiarity, LEAST_FAMILIAR, MOST_FAMILIAR) - MOST_FAMILIAR)
+    )
 
 
 class Sources:

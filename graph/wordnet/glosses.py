@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from relatum.core.arrays import Ints, Rows, offsets, owners, select
+from relatum.core.arrays import Ints, Rows, distinct, offsets, owners, select
 from relatum.core.strings import Strings
 from relatum.graph.corpus.builder import number_terms
 from relatum.graph.corpus.scanner import scan
@@ -67,7 +68,7 @@ class Glosses:
 
     def terms(self, texts: Iterable[str]) -> Ints:
         """The terms of the words of some texts, for those that the glosses have."""
-        found = self.stems.find(stems(words(" ".join(texts)), self.wordnet.language))
+        found = self.stems.find(stems(words(" ".join(texts), self.wordnet.language), self.wordnet.language))
         return found[found >= 0]
 
     @cached_property
@@ -86,13 +87,16 @@ class Glosses:
         return self.cached("extended-3", build).load("extended", Extended)
 
     def _build(self, out: CacheWriter) -> None:
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
         wordnet, synsets = self.wordnet, self._store.source("wordnet").table("Synset", "gloss", "examples")
-        forms = self._store.source("wordnet").table("Word", "form")["form"].to_pylist()
-        texts = []
-        for node, (gloss, examples) in enumerate(zip(*synsets.to_pydict().values(), strict=True)):
-            lemmas = [forms[word] for word in wordnet.lemmas.row(node).tolist()]
-            texts += ["\n".join(lemmas), gloss or "", "\n".join(examples or [])]
-        scanned = scan(texts)
+        forms = self._store.source("wordnet").table("Word", "form")["form"].combine_chunks()
+        lemmas = pa.LargeListArray.from_arrays(wordnet.lemmas.starts, forms.take(wordnet.lemmas.ids))
+        parts = pc.binary_join(lemmas, "\n"), synsets["gloss"], pc.binary_join(synsets["examples"], "\n")
+        scanned = scan(
+            [*chain(*zip(*(part.fill_null("").to_pylist() for part in parts), strict=True))], wordnet.language
+        )
         uses = np.bincount(scanned.tokens, minlength=scanned.vocabulary.size)
         terms, _, stops = number_terms(scanned.vocabulary, uses, wordnet.language, out)
         starts = scanned.sentences[scanned.documents] + scanned.documents
@@ -108,7 +112,7 @@ class Glosses:
         child, parent = source.arrays("HYPERNYM", "src", "dst")
         src, dst, kinds = source.arrays("RELATED", "src", "dst", "kind")
         codes = {kind: code for code, listed in enumerate(GROUPS.values()) for kind in listed.split()}
-        groups, own = np.array([codes.get(kind, -1) for kind in kinds], np.int64), np.arange(size)
+        groups, own = np.array([codes.get(kind, -1) for kind in kinds.tolist()], np.int64), np.arange(size)
         kept = groups >= 0
         triples: list[Any] = [
             (own, 0, own),
@@ -117,6 +121,6 @@ class Glosses:
             (src[kept], groups[kept], dst[kept]),
         ]
         shape = size, len(GROUPS), size
-        keys = np.unique(np.concatenate([np.ravel_multi_index(triple, shape) for triple in triples]))
+        keys = distinct(np.concatenate([np.ravel_multi_index(triple, shape) for triple in triples]))
         synsets, groups, neighbours = np.unravel_index(keys, shape)
         return synsets, groups, neighbours

@@ -1,10 +1,11 @@
 """Senses for the terms and documents that a wordnet does not list, from their parts."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
-from relatum.core.arrays import NOTHING, Floats, Ints, Sparse, WeightedRows, owners, select, sums
+from relatum.core.arrays import Floats, Ints, Sparse, WeightedRows, owners, select, sums
 from relatum.graph.terms import is_prose
 from relatum.graph.wordnet.index import WordIndex
 from relatum.graph.wordnet.mentions import mentions
@@ -69,12 +70,16 @@ def mix(wordnet: WordIndex, spellings: Ints, weights: Floats) -> Sparse:
 
 def mix_senses(wordnet: WordIndex, senses: WeightedRows, weights: Floats) -> Sparse:
     """As `mix`, from each word's senses."""
-    word, (_, nodes, priors) = owners(senses.starts), senses
-    uses = np.bincount(word, priors * wordnet.counts()[nodes], len(weights))
-    distinct, which = np.unique(nodes, return_inverse=True)
-    mass = np.bincount(which, priors * (weights / np.log(uses + RARE))[word])
+    distinct, which = np.unique(senses.ids, return_inverse=True)
+    mass = np.bincount(which, senses.weights * (weights / commonness(wordnet, senses))[owners(senses.starts)])
     order = np.argsort(-mass, kind="stable")
     return distinct[order], mass[order] / (mass.sum() or 1)
+
+
+def commonness(wordnet: WordIndex, senses: WeightedRows) -> Floats:
+    """What each word's weight in a mix is divided by."""
+    starts, nodes, priors = senses
+    return np.log(sums(owners(starts), priors * wordnet.counts()[nodes], len(starts) - 1) + RARE)
 
 
 def rarity(wordnet: WordIndex, terms: Sequence[str]) -> Floats:
@@ -122,12 +127,13 @@ def _is_common(wordnet: WordIndex, word: str) -> bool:
     return len(word) > 4 or bool(wordnet.counts()[wordnet.senses([word]).ids].any())
 
 
-def stem_senses(wordnet: WordIndex, word: str) -> Sparse:
-    """Those of the commoner word, if any, that a word is derived from: "corrode" for "corrodible"."""
-    stems = (
-        _listed(wordnet, list(without_affix(word.lower()))) if language_code(wordnet.language) == "en" else []
-    )
-    own, *others = wordnet.senses([word, *stems]).rows()
-    return next(
-        (row for row in others if wordnet.counts()[row[0]].sum() > wordnet.counts()[own[0]].sum()), NOTHING
-    )
+def stems_of(wordnet: WordIndex, words: Sequence[str]) -> list[str]:
+    """The commoner word that each is derived from, or "": "corrode" for "corrodible"."""
+    found, english = [""] * len(words), language_code(wordnet.language) == "en"
+    tried = [(i, stem) for i, word in enumerate(words) if english for stem in without_affix(word.lower())]
+    tried = [*compress(tried, wordnet.forms.find([stem for _, stem in tried]) >= 0)]
+    starts, nodes, _ = wordnet.senses([term for i, stem in tried for term in (words[i], stem)])
+    own, theirs = sums(owners(starts), wordnet.counts()[nodes], 2 * len(tried)).reshape(-1, 2).T
+    for i, stem in compress(tried, theirs > own):
+        found[i] = found[i] or stem
+    return found

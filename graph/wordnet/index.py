@@ -6,7 +6,7 @@ from itertools import islice, product
 
 import numpy as np
 
-from relatum.core.arrays import NOTHING, Floats, Ints, Rows, WeightedRows, group
+from relatum.core.arrays import NOTHING, Bools, Floats, Ints, Rows, WeightedRows, group
 from relatum.core.kernels import kernel
 from relatum.core.strings import Strings
 from relatum.graph.store.cache import CacheWriter
@@ -32,6 +32,7 @@ class WordIndex:
         self.pos, self.offsets = self._cache["pos"], self._cache["offsets"]
         self.lemmas = self._cache.load("lemmas", Rows)  # Each synset's words, as ids in `forms`.
         self.is_name = self._cache["is_name"]  # The synsets whose lemmas all have capitals.
+        self._ranked = self._cache.load("ranked", Rows)
         self._glosses = self._cache.load("glosses", Strings)
 
     def senses(self, terms: Sequence[str], pos: str | None = None) -> WeightedRows:
@@ -58,16 +59,26 @@ class WordIndex:
         word = squash(self.fold(term))
         return nodes[[word in map(squash, self.words_of(node)) for node in nodes.tolist()]]
 
+    def are_lemmas(self, terms: Sequence[str]) -> Bools:
+        """Which terms are words that have senses of their own, just as they are spelt."""
+        found = self.forms.find(terms, self.fold)
+        words = np.where(found < self.word_count, found, -1)
+        return np.asarray(self._ranked.starts[words + 1] > self._ranked.starts[words])
+
     def words_of(self, node: int) -> list[str]:
         return [*map(self.forms.at, self.lemmas.row(node).tolist())]
 
     def base_form(self, term: str, node: int) -> str:
         """The word of a synset that `term` is a form of."""
-        term = self.fold(term)
+        term, words = self.fold(term), self.words_of(node)
+        if term in words:
+            return term
         bases = {loosen(term), *self.bases(term)}
-        return max(
-            self.words_of(node),
-            key=lambda word: (word in bases, SequenceMatcher(None, loosen(term), word).ratio()),
+        likely = [word for word in words if word in bases] or words
+        return (
+            likely[0]
+            if len(likely) == 1
+            else max(likely, key=lambda word: SequenceMatcher(None, loosen(term), word).ratio())
         )
 
     def is_synset(self, spelling: int) -> bool:
@@ -137,7 +148,7 @@ class WordIndex:
         word = int(self.forms.find([lemma])[0])
         if spelling >= 0 or not 0 <= word < self.word_count:
             return spelling
-        senses = self._cache.load("ranked", Rows).row(word)
+        senses = self._ranked.row(word)
         part = PARTS_OF_SPEECH.index(pos.replace("s", "a"))
         nodes = [n for n in senses.tolist() if self.pos[n] == part and (pos != "s" or ".s." in self.label(n))]
         return self.word_count + nodes[number - 1] if 0 < number <= len(nodes) else -1

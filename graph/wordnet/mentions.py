@@ -14,12 +14,16 @@ LONGEST_PHRASE = 4
 INSIDE_PHRASE = 0.5
 
 
-def mentions(texts: Sequence[str], forms: Strings, language: str) -> tuple[Ints, Ints, Floats]:
+def mentions(
+    texts: Sequence[str], forms: Strings, language: str, phrases: Sequence[str] = ()
+) -> tuple[Ints, Ints, Floats]:
     """(text, id in `forms`, weight) for each mention. The words inside a phrase count too, but for less."""
     split = [words(text, language) for text in texts]
     owner, found = owners(offsets([len(row) for row in split])), []
     covered = np.zeros(len(owner), bool)
-    for length, first, ids in spot([*chain(*split)], stop_words(language), LONGEST_PHRASE, forms.find, owner):
+    for length, first, ids in spot(
+        [*chain(*split)], stop_words(language), LONGEST_PHRASE, forms.find, owner, phrases
+    ):
         weights = np.where(covered[first], INSIDE_PHRASE if length == 1 else 0, 1.0)
         found.append((owner[first[weights > 0]], ids[weights > 0], weights[weights > 0]))
         covered[first[weights > 0, None] + np.arange(length)] = True

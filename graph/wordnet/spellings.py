@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from relatum.core.arrays import Floats, Ints, WeightedRows, group, offsets, select
 from relatum.graph.concepts.derived import parts_of_speech
-from relatum.text.forms import ENDINGS, fold, loosen
+from relatum.text.forms import ENDINGS, fold_each, loosen
 from relatum.text.languages import language_code
 from relatum.text.tokens import stop_words
 
@@ -43,7 +43,7 @@ def spelling_table(tables: Mapping[str, pa.Table], language: str) -> tuple[pa.Ar
 
 
 def _folded(column: pa.ChunkedArray, language: str) -> pa.Array:
-    return pa.array(fold("\0".join(column.to_pylist()), language).split("\0"), pa.string())
+    return pa.array(fold_each(column.to_pylist(), language), pa.string())
 
 
 def _spelled(forms: pa.Array, entries: Ints, factor: float) -> pa.Table:

@@ -4,7 +4,7 @@ from relatum.core.errors import InputError
 from relatum.core.progress import log
 from relatum.graph.wordnet.addresses import PRINCETON
 from relatum.ingest.wordnet import finding
-from relatum.ingest.wordnet.lexicon import Lexicon, Pointer
+from relatum.ingest.wordnet.lexicon import Lexicon
 from relatum.ingest.wordnet.princeton import PrincetonFiles
 
 FIRST_OFFSET = 1_740  # Before it come the licence's lines.
@@ -16,7 +16,7 @@ def princeton() -> Lexicon:
 
 def with_relations(lexicon: Lexicon) -> Lexicon:
     """One with no hierarchy also gains the synsets that it lacks, with their English names and no words."""
-    if not lexicon.senses or any(pointer.kind == "hypernym" for pointer in lexicon.pointers):
+    if not lexicon.senses or any(kind == "hypernym" for _, _, kind in lexicon.pointers):
         return lexicon
     if not any(
         own.ili or own.offset >= max(FIRST_OFFSET, len(lexicon.synsets) + 1) for own in lexicon.synsets
@@ -46,5 +46,5 @@ def with_relations(lexicon: Lexicon) -> Lexicon:
         lexicon.synsets[places[theirs]] = lexicon.synsets[places[theirs]]._replace(
             offset=synset.offset, ili=ili
         )
-    lexicon.pointers += [Pointer(places[src], places[dst], kind) for src, dst, kind in english.pointers]
+    lexicon.pointers += [(places[src], places[dst], kind) for src, dst, kind in english.pointers]
     return lexicon

@@ -1,6 +1,9 @@
 """Finding Princeton's WordNet on this machine, or downloading it."""
 
 import os
+import sys
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from relatum.core.errors import DownloadError
@@ -23,12 +26,21 @@ SYSTEM_FOLDERS = (
 
 def find() -> Path | None:
     """Princeton's WordNet, in NLTK's data path, `$WNSEARCHDIR` or a system folder."""
+    places = chain(
+        (Path(root, "corpora", name) for root in _nltk_roots() for name in ("wordnet", "wordnet.zip")),
+        (Path(folder) for folder in (os.environ.get("WNSEARCHDIR"), *SYSTEM_FOLDERS) if folder),
+    )
+    return next((p for p in places if os.access(p if p.suffix == ".zip" else p / "data.noun", os.R_OK)), None)
+
+
+def _nltk_roots() -> Iterator[str]:
+    """NLTK takes a second to import, so the places that it looks in first are tried without it."""
+    if "nltk" not in sys.modules:
+        yield from filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
+        yield os.path.expanduser("~/nltk_data")  # noqa: PTH111 (there may be no home)
     import nltk
 
-    places = [Path(root, "corpora", name) for root in nltk.data.path for name in ("wordnet", "wordnet.zip")]
-    places += [Path(folder) for folder in (os.environ.get("WNSEARCHDIR"), *SYSTEM_FOLDERS) if folder]
-    found = (p for p in places if os.access(p if p.suffix == ".zip" else p / "data.noun", os.R_OK))
-    return next(found, None)
+    yield from nltk.data.path
 
 
 def download() -> Path:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from relatum.core.strings import Strings
@@ -28,7 +29,9 @@ def gloss_edges(tables: Mapping[str, pa.Table], language: str) -> pa.Table:
         if " " in lemma or "-" in lemma:
             sources.append((node, lemma, OWN_PHRASE))
     nodes, texts, places = zip(*sources, strict=True)
-    text, spelling, weight = mentions(texts, Strings.of(keys), language)
+    text, spelling, weight = mentions(
+        texts, Strings.of(keys), language, keys.filter(pc.match_substring(keys, " ")).to_pylist()
+    )
     node_of, weight = np.array(nodes, np.int64)[text], weight * np.array(places)[text]
 
     strongest = np.argsort(-weight, kind="stable")

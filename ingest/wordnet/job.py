@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -23,6 +23,7 @@ from relatum.ingest.wordnet.borrowing import with_relations
 from relatum.ingest.wordnet.gloss_edges import gloss_edges
 from relatum.ingest.wordnet.lexicon import Lexicon, WordSense
 from relatum.ingest.wordnet.princeton import PrincetonFiles
+from relatum.text.forms import fold_each
 
 _HYPERNYMS = ("hypernym", "instance_hypernym")
 
@@ -71,8 +72,9 @@ def _gc_paused() -> Iterator[None]:
 def _tables(lexicon: Lexicon) -> dict[str, pa.Table]:
     senses: dict[tuple[str, int], WordSense] = {}
     fold = lexicon.fold
-    for sense in lexicon.senses:  # "Earth" and "earth" in one synset are one sense.
-        first = senses.setdefault(key := (fold(sense.lemma), sense.synset), sense)
+    forms = fold_each([sense.lemma for sense in lexicon.senses], lexicon.language)
+    for form, sense in zip(forms, lexicon.senses, strict=True):  # "Earth" and "earth" in a synset are one.
+        first = senses.setdefault(key := (form, sense.synset), sense)
         if sense.uses > first.uses:
             senses[key] = first._replace(uses=sense.uses)
     irregular = {(fold(form), fold(base), pos) for form, base, pos in lexicon.irregular}
@@ -89,30 +91,38 @@ def _tables(lexicon: Lexicon) -> dict[str, pa.Table]:
         }
     )
     order = pc.sort_indices(synsets["name"])
-    node = np.argsort(order.to_numpy()).tolist()
-    pointers = {(node[src], node[dst], kind) for src, dst, kind in lexicon.pointers}
-    hypernyms = {
-        (s, d): kind != "hypernym" for s, d, kind in sorted(p for p in pointers if p[2] in _HYPERNYMS)
-    }
+    node = pc.sort_indices(order).cast(pa.int32())
+    src, dst, kind = _columns(lexicon.pointers, pa.int32(), pa.int32(), pa.string())
+    pointers = pa.table({"src": node.take(src), "dst": node.take(dst), "kind": kind})
+    upwards = pc.field("kind").isin(_HYPERNYMS)
+    hypernyms = (
+        pointers.filter(upwards).group_by(["src", "dst"], use_threads=False).aggregate([("kind", "max")])
+    )
+    lemma, synset, rank, uses = _columns([*senses.values()], pa.string(), pa.int32(), pa.int32(), pa.int32())
+    words = [word[form] for form, _ in senses]
     return {
         "Synset": synsets.take(order),
         "Word": pa.table({"form": list(word)}),
-        "SENSE": _rows(
-            "SENSE",
-            [
-                (word[form], node[s.synset], s.rank, s.uses, s.lemma.replace("_", " "))
-                for (form, _), s in senses.items()
-            ],
+        "SENSE": pa.table(
+            [words, node.take(synset), rank, uses, pc.replace_substring(lemma, "_", " ")],
+            schema=EDGES["SENSE"].columns,
         ),
-        "FORM_OF": _rows("FORM_OF", [(word[form], word[base], pos) for form, base, pos in irregular]),
-        "HYPERNYM": _rows("HYPERNYM", [(*ends, instance) for ends, instance in hypernyms.items()]),
-        "RELATED": _rows("RELATED", [pointer for pointer in pointers if pointer[2] not in _HYPERNYMS]),
+        "FORM_OF": pa.table(
+            _columns(
+                [(word[form], word[base], pos) for form, base, pos in irregular],
+                *EDGES["FORM_OF"].columns.types,
+            ),
+            ["src", "dst", "pos"],
+        ),
+        "HYPERNYM": hypernyms.append_column("instance", pc.not_equal(hypernyms["kind_max"], "hypernym")),
+        "RELATED": pointers.filter(~upwards)
+        .group_by(["src", "dst", "kind"], use_threads=False)
+        .aggregate([]),
     }
 
 
-def _rows(table: str, rows: Sequence[tuple[object, ...]]) -> pa.Table:
-    schema = EDGES[table].columns
-    return pa.table([[row[i] for row in rows] for i in range(len(schema))], schema=schema)
+def _columns(rows: Sequence[tuple[object, ...]], *types: pa.DataType) -> list[pa.Array]:
+    return [pa.array([*map(itemgetter(i), rows)], kind) for i, kind in enumerate(types)]
 
 
 def _names(lexicon: Lexicon, ranks: dict[tuple[str, int], int]) -> list[str]:
@@ -121,15 +131,15 @@ def _names(lexicon: Lexicon, ranks: dict[tuple[str, int], int]) -> list[str]:
     A satellite is numbered among the lemma's satellites, a head adjective among all its adjectives.
     """
     senses = defaultdict(list)
+    parts = [synset.pos for synset in lexicon.synsets]
     for (form, number), rank in ranks.items():
-        senses[form, lexicon.synsets[number].pos.replace("s", "a")].append((rank, number))
+        senses[form].append((rank, number))
     names, taken = [], set()
-    for number, synset in enumerate(lexicon.synsets):
-        form = lexicon.fold(synset.lemmas[0]) if synset.lemmas else f"synset {synset.offset}"
-        peers = [n for _, n in sorted(senses[form, synset.pos.replace("s", "a")])]
-        peers = [n for n in peers if synset.pos != "s" or lexicon.synsets[n].pos == "s"]
+    firsts = [own.lemmas[0] if own.lemmas else f"synset {own.offset}" for own in lexicon.synsets]
+    for number, (form, pos) in enumerate(zip(fold_each(firsts, lexicon.language), parts, strict=True)):
+        peers = [n for _, n in sorted(senses[form]) if parts[n] == pos or parts[n] + pos == "sa"]
         place = peers.index(number) + 1 if number in peers else len(peers) + 1
-        while (name := f"{form.replace(' ', '_')}.{synset.pos}.{place:02}") in taken:
+        while (name := f"{form.replace(' ', '_')}.{pos}.{place:02}") in taken:
             place += 1
         names.append(name)
         taken.add(name)

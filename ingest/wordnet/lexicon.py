@@ -1,7 +1,7 @@
 """A wordnet as its readers deliver it, whatever the file format."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from relatum.graph.wordnet.addresses import Addresses
 from relatum.text.forms import fold
@@ -27,12 +27,8 @@ class WordSense(NamedTuple):
     uses: int
 
 
-class Pointer(NamedTuple):
-    """Between the synsets of these indexes. `kind` is one of `POINTERS`, or another wordnet's own name."""
-
-    src: int
-    dst: int
-    kind: str
+# Between the synsets of two indexes, of a kind in `POINTERS` or by another wordnet's own name for it.
+Pointer: TypeAlias = tuple[int, int, str]
 
 
 @dataclass

@@ -153,8 +153,4 @@ def _pointers(elements: Sequence[Element], places: dict[str, int]) -> Iterator[P
             src, dst, kind = places.get(element["id"]), places.get(relation["target"]), relation["relType"]
             if src is None or dst is None:
                 continue
-            yield (
-                Pointer(dst, src, _DOWNWARDS[kind])
-                if kind in _DOWNWARDS
-                else Pointer(src, dst, _KINDS.get(kind, kind))
-            )
+            yield ((dst, src, _DOWNWARDS[kind]) if kind in _DOWNWARDS else (src, dst, _KINDS.get(kind, kind)))

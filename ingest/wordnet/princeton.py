@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from relatum.core.errors import InputError
-from relatum.ingest.wordnet.lexicon import POINTERS, Lexicon, Pointer, Synset, WordSense
+from relatum.ingest.wordnet.lexicon import POINTERS, Lexicon, Synset, WordSense
 
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 REQUIRED = [f"{kind}.{part}" for part in PARTS.values() for kind in ("data", "index")]
@@ -39,8 +39,7 @@ class PrincetonFiles:
                 f"{path} is no WordNet database: it lacks {missing[0]}. Give the folder or zip that holds "
                 "data.noun and index.noun, or no path, to have WordNet found or downloaded."
             )
-        self._place = ""
-        self.sense_keys: dict[str, str] = {}  # After `read`: each as a term, such as "refer.v.1".
+        self._place, self._wants_keys, self._keys = "", False, dict[str, str]()
 
     def checksum(self) -> str:
         """The same for a zip and for its unpacked folder."""
@@ -59,6 +58,12 @@ class PrincetonFiles:
                 f"The WordNet at {self.path} is cut off or damaged: {self._place}. Get a fresh copy."
             ) from error
         return lexicon
+
+    def sense_keys(self) -> dict[str, str]:
+        """Each as a term, such as "refer.v.1"."""
+        self._wants_keys = True
+        self.read()
+        return self._keys
 
     def _lines(self, name: str) -> Iterator[str]:
         self._place = f"{name} is not text that ends with a whole line"
@@ -86,22 +91,24 @@ class PrincetonFiles:
             for i in range(first, first + 4 * int(row[first - 1]), 4):
                 dst = index[row[i + 1] + row[i + 2].replace("s", "a")]
                 if row[i][0] != "~":
-                    lexicon.pointers.append(Pointer(src, dst, POINTERS.get(row[i], row[i])))
+                    lexicon.pointers.append((src, dst, POINTERS.get(row[i], row[i])))
         uses = {
             _MARKER.sub("", key): int(count) for key, _, count in map(str.split, self._lines("cntlist.rev"))
         }
         heads = {src: dst for src, dst, kind in reversed(lexicon.pointers) if kind == "similar_to"}
         self._place = "the data files have a word that the index files lack"
+        counted = {key.partition("%")[0] for key in uses}
         for number, (synset, row) in enumerate(zip(lexicon.synsets, fields, strict=True)):
             head = ":"
             if synset.pos == "s" and number in heads:
                 word, lex_id = fields[heads[number]][4:6]
                 head = f"{_MARKER.sub('', word).lower()}:{int(lex_id, 16):02}"
             for lemma, lex_id in zip(synset.lemmas, row[5::2], strict=False):
-                key = f"{lemma.lower()}%{_TYPES[synset.pos]}:{row[1]}:{int(lex_id, 16):02}:{head}"
-                rank = ranks[lemma.lower(), number]
+                key, rank = "", ranks[word := lemma.lower(), number]
+                if word in counted or self._wants_keys:
+                    key = f"{word}%{_TYPES[synset.pos]}:{row[1]}:{int(lex_id, 16):02}:{head}"
+                    self._keys[key] = f"{word}.{synset.pos.replace('s', 'a')}.{rank}"
                 lexicon.senses.append(WordSense(lemma, number, rank, uses.get(key, 0)))
-                self.sense_keys[key] = f"{lemma.lower()}.{synset.pos.replace('s', 'a')}.{rank}"
         for pos, part in PARTS.items():
             for form, *bases in map(str.split, self._lines(f"{part}.exc")):
                 lexicon.irregular += [(form, base, pos) for base in bases]
@@ -138,7 +145,9 @@ def _load(path: Path) -> dict[str, bytes]:
 def _synset(fields: list[str], gloss: str) -> Synset:
     lemmas = fields[4 : 4 + 2 * int(fields[3], 16) : 2]
     if fields[2] in "as":
-        lemmas = [_MARKER.sub("", lemma) for lemma in lemmas]
+        lemmas = [_MARKER.sub("", lemma) if "(" in lemma else lemma for lemma in lemmas]
+    if '"' not in gloss:
+        return Synset(fields[2], int(fields[0]), lemmas, gloss.strip("; "), [])
     cut = found.start() if (found := _EXAMPLES.search(gloss)) else len(gloss)
     return Synset(
         fields[2], int(fields[0]), lemmas, gloss[:cut].strip("; "), re.findall('"([^"]+)"', gloss[cut:])

@@ -7,7 +7,18 @@ from itertools import compress, groupby
 
 import numpy as np
 
-from relatum.core.arrays import Bools, Floats, Ints, Rows, best, offsets, owners, select, sums
+from relatum.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Rows,
+    best,
+    enumerate_distinct,
+    offsets,
+    owners,
+    select,
+    sums,
+)
 from relatum.graph.corpus.index import TextIndex
 from relatum.graph.reading.reader import Reader
 from relatum.graph.reading.senses import COMMON_NOUN
@@ -16,7 +27,6 @@ from relatum.graph.store.snapshot import Store
 from relatum.graph.wikipedia.view import LONGEST_PHRASE, Wikipedia
 from relatum.measures import scoring
 from relatum.measures.context.choices import NONE, Candidates, Span, strongest
-from relatum.measures.inputs import enumerate_distinct
 from relatum.measures.wikipedia.wlm import WlmIn
 from relatum.measures.wordnet.walks import Walk
 from relatum.text.forms import fold, squash

@@ -4,7 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from relatum.core.arrays import Floats, Ints, Rows, WeightedRows, largest, offsets, owners, stack
+from relatum.core.arrays import (
+    Floats,
+    Ints,
+    Rows,
+    WeightedRows,
+    enumerate_distinct,
+    largest,
+    offsets,
+    owners,
+    stack,
+)
 from relatum.graph.reading.reader import Reader
 from relatum.graph.store.snapshot import Store
 from relatum.graph.wordnet.examples import Examples
@@ -15,7 +25,6 @@ from relatum.measures.context.choices import Candidates, Span
 from relatum.measures.context.grammar import is_preposition, signs
 from relatum.measures.context.surroundings import Surroundings
 from relatum.measures.hybrid.pretrained import Pretrained
-from relatum.measures.inputs import enumerate_distinct
 from relatum.measures.vectors.cosine import Vector, Vectors, join, unit
 from relatum.measures.vectors.memory import VectorCache
 from relatum.measures.wordnet.gloss_vector import GlossVector

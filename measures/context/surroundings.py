@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from relatum.core.arrays import Floats, Ints, WeightedRows, owners, sums
+from relatum.core.arrays import Floats, Ints, WeightedRows, enumerate_distinct, owners, sums
 from relatum.core.kernels import in_threads, kernel, scratch
 from relatum.graph.wordnet.guessing import rarity
 from relatum.graph.wordnet.view import WordNet
 from relatum.measures.context.choices import Span, strongest
-from relatum.measures.inputs import enumerate_distinct
 from relatum.measures.vectors.cosine import UNIT, Vectors, cosines
 from relatum.text.forms import fold
 from relatum.text.passages import Passage

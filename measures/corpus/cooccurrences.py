@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relatum.core.arrays import Floats, Ints, Sparse
+from relatum.core.arrays import Floats, Ints, Sparse, frozen
 from relatum.core.kernels import kernel, scratch
 from relatum.graph.corpus.index import TextIndex, starts_phrase
 from relatum.graph.corpus.scanner import LONGEST_SENTENCE
@@ -24,12 +24,30 @@ class Cooccurrences:
         return phrase, self.index.sentences_with(phrase, self.sample)
 
     def pmi(self, phrase: Ints, sentences: Ints) -> Sparse:
-        tally, index = scratch("contexts", self.size, float), self.index
-        return _pmi(*index.sentences, sentences, phrase, index.stops, self._nearness, self._expected, tally)
+        ids, ratios = self.ratios(phrase, sentences)
+        return ids, np.log(ratios)
+
+    def ratios(self, phrase: Ints, sentences: Ints) -> Sparse:
+        """How many times as often as by chance each context is there, if more than once."""
+        tally, found, index = (
+            scratch("contexts", self.size, float),
+            scratch("found", self.size + 1, np.int32),
+            self.index,
+        )
+        return _ratios(
+            *index.sentences,
+            frozen(sentences),
+            phrase,
+            index.stops,
+            self._nearness,
+            self._expected,
+            tally,
+            found,
+        )
 
 
 @kernel
-def _pmi(
+def _ratios(
     starts: Ints,
     tokens: Ints,
     sentences: Ints,
@@ -38,27 +56,30 @@ def _pmi(
     nearness: Floats,
     expected: Floats,
     tally: Floats,
+    found: Ints,
 ) -> Sparse:
-    """The positive PMI of a phrase with the contexts in its sentences."""
-    size, found, total = 0, np.empty(len(expected) + 1, np.int32), 0.0
+    """The sentences are far apart in memory, so a first loop without branches fetches them all."""
+    size, total, ends = np.uint64(0), 0.0, np.empty(len(sentences), np.int32)
     for n in range(len(sentences)):
-        if n and sentences[n] == sentences[n - 1]:
+        ends[n] = tokens[starts[sentences[n]]] | tokens[starts[sentences[n] + 1] - 1]
+    for n in range(len(sentences)):
+        if ends[n] < 0 or (n and sentences[n] == sentences[n - 1]):
             continue
         start, end = starts[sentences[n]], starts[sentences[n] + 1]
         for at in range(start, end - len(phrase) + 1):
-            if tokens[at] == phrase[0] and starts_phrase(tokens, at, phrase):
-                for i in range(start, end):
-                    context, gap = tokens[i], at - 1 - i if i < at else i - at - len(phrase)
-                    if gap >= 0 and stops <= context < len(expected):
-                        found[size] = context
-                        size += tally[context] == 0
-                        tally[context] += nearness[gap]
-                        total += nearness[gap]
-    values, kept = np.empty(size), 0
+            if tokens[np.uint64(at)] == phrase[0] and starts_phrase(tokens, at, phrase):
+                for first, last, step in ((at - 1, start - 1, -1), (at + len(phrase), end, 1)):
+                    for gap in range((last - first) * step):
+                        context = tokens[np.uint64(first + gap * step)]
+                        counts = (context >= stops) & (context < len(expected))
+                        place, weight = np.uint32(context * counts), nearness[gap] * counts
+                        found[size] = place
+                        size += np.uint64(counts & (tally[place] == 0))
+                        tally[place] += weight
+                        total += weight
+    ids, values, kept = np.empty(size + np.uint64(1), np.int32), np.empty(size + np.uint64(1)), np.uint64(0)
     for i in range(size):
-        context = found[i]
-        ratio, tally[context] = tally[context] / (total * expected[context]), 0
-        if ratio > 1:
-            found[kept], values[kept] = context, np.log(ratio)
-            kept += 1
-    return found[:kept].copy(), values[:kept]
+        place = np.uint32(found[i])
+        ids[kept], values[kept], tally[place] = place, tally[place] / (total * expected[place]), 0
+        kept += np.uint64(values[kept] > 1)
+    return ids[:kept], values[:kept]

@@ -5,11 +5,10 @@ from itertools import chain
 
 import numpy as np
 
-from relatum.core.arrays import Floats, Ints, WeightedRows, offsets, owners, select, sums
+from relatum.core.arrays import Floats, Ints, WeightedRows, enumerate_distinct, offsets, owners, select, sums
 from relatum.graph.wordnet.guessing import rarity
 from relatum.graph.wordnet.view import WordNet
 from relatum.measures.hybrid.blend import Share
-from relatum.measures.inputs import enumerate_distinct
 from relatum.measures.vectors.coverage import best_in_each, weighted_means
 from relatum.measures.wordnet.walks import Walk
 from relatum.text.stems import stems

@@ -1,35 +1,40 @@
 """The default measure, which draws on all that the store holds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 
 from relatum.core.arrays import Bools, Floats, Ints, best
 from relatum.graph.reading.meaning import Lookup, Meaning
+from relatum.graph.reading.sources import familiarity_gain
 from relatum.graph.reading.wording import wording
-from relatum.graph.terms import PartOfSpeech, in_language, is_page, is_prose, page_title, synset_name
+from relatum.graph.terms import PartOfSpeech, is_page, page_title, synset_name
 from relatum.graph.wordnet.usage import Usage
 from relatum.measures.base import Prior
 from relatum.measures.explanation import Reasons, Sense
 from relatum.measures.hybrid.alignment import Alignment, shortness
-from relatum.measures.hybrid.blend import Blend, Cosines, Layer
-from relatum.measures.hybrid.kinds import Kinds
+from relatum.measures.hybrid.blend import Blend, Cosines, Layer, Part
+from relatum.measures.hybrid.kinds import STEP, Kinds, swapped
+from relatum.measures.hybrid.names import names_near
 from relatum.measures.hybrid.parts import Parts
 from relatum.measures.hybrid.pretrained import Pretrained
-from relatum.measures.hybrid.profiles import Profile, Profiler, Weights
+from relatum.measures.hybrid.profiles import LAYERS, TERMS_TOGETHER, Profile, Profiler, Profiles
+from relatum.measures.hybrid.vocabulary import FamiliarWords, Known
+from relatum.measures.hybrid.weights import Weights
 from relatum.measures.reading import GUESS, ReadingMeasure
-from relatum.measures.vectors.cosine import join
 from relatum.measures.vectors.memory import VectorCache
 from relatum.measures.vectors.sparse import scaled
-from relatum.measures.wordnet.walks import PRIOR_POWER
+from relatum.measures.vectors.spool import Spool
 from relatum.text.forms import base_forms, inflections, squash
-from relatum.text.languages import language_code
 
 # Where the cosines of walks and of documents, and the means for terms and for texts, turn logarithmic.
 WALK_FLOOR, DOCUMENTS_FLOOR, FLOOR, TEXTS_FLOOR = 0.01, 0.02, 0.4, 0.05
 FROM_PIECES = 0.8  # The share of `model` that is left for a term that the model does not list whole.
+# The options that change no vector.
+SCORING_OPTIONS = {"lookup", "lang", "combine", "glosses", "documents", "kinds", "model"}
 LONG_TEXTS = 0.06  # The share of `model_for_texts` that is left for texts too long to align.
 
 
@@ -42,7 +47,7 @@ class Hybrid(ReadingMeasure[Blend], Weights):
     """
 
     name = "hybrid"
-    terms_at_once = 10_000
+    terms_at_once = 20_000
 
     lookup: Lookup = "guessed"
     pos: PartOfSpeech | None = None
@@ -51,11 +56,12 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         if self.pos:
             self.store.source("wordnet")
         self.parts, profiler = self.store.view(Parts), Profiler(self.store, self)
-        weights, floors = (1.0, self.glosses, self.documents), (WALK_FLOOR, math.inf, DOCUMENTS_FLOOR)
-        self._layers = list(zip(profiler.blocks, weights, floors, strict=True))
+        self._blocks = profiler.blocks
         self.has_model = "vectors" in self.store.sources and self.model > 0
         self._pretrained = self.store.view(Pretrained) if self.has_model else None
-        self.cache = VectorCache(self.store, lambda terms: map(profiler.profile, self.read(terms)))
+        self.cache = VectorCache(
+            self.store, lambda terms: profiler.profiles(self.read(terms)).each(), TERMS_TOGETHER
+        )
 
     def read(self, terms: Sequence[str]) -> list[Meaning]:
         return self._reader.read(terms, self.pos, self.lookup)
@@ -64,22 +70,58 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         return min(self.terms_at_once, self.cache.room(terms))
 
     def resolve(self, terms: Sequence[str]) -> Blend:
-        profiles, wordnet = self.cache.get(terms), self._reader.wordnet
-        limits = np.array([profile.limit for profile in profiles])
+        return self._of_profiles(Profiles.of(self.cache.get(terms)))
+
+    def spooled(self, blocks: Iterable[Sequence[str]]) -> Callable[[Sequence[int]], Blend]:
+        spools, rest = [Spool() for _ in range(LAYERS)], list[Profiles]()
+        for terms in blocks:
+            profiles = Profiles.of(self.cache.get(terms))
+            for spool, vectors in zip(spools, profiles.vectors, strict=True):
+                spool.add(vectors)
+            rest.append(profiles._replace(vectors=()))
+
+        def read(chosen: Sequence[int]) -> Blend:
+            _, limits, wordings, in_model = zip(*(rest[i] for i in chosen), strict=True)
+            vectors = (*(spool.read(chosen) for spool in spools),)
+            return self._of_profiles(
+                Profiles(vectors, np.concatenate(limits), [*chain(*wordings)], np.concatenate(in_model))
+            )
+
+        return read
+
+    def _of_profiles(self, profiles: Profiles) -> Blend:
+        (*vectors, kinds), limits, wordings, in_model = profiles
+        wordnet = self._reader.wordnet
+        return self._blend(
+            [*map(Cosines, vectors, self._blocks)],
+            Kinds.of(wordnet, kinds, self.kinds) if wordnet and len(kinds.ids) else None,
+            self._pretrained.for_terms(wordings) if self._pretrained else None,
+            limits,
+            in_model,
+        )
+
+    def _blend(
+        self,
+        parts: Sequence[Part],
+        kinds: Part | None,
+        modelled: Part | None,
+        limits: Floats,
+        in_model: Bools,
+    ) -> Blend:
         # Beside a model, the graph counts for less where it only guesses, or has barely seen the term.
-        trust = limits**2 if self._pretrained else 1.0
+        trust, weights = limits**2 if modelled else 1.0, (1.0, self.glosses, self.documents)
         layers = [
-            Layer(Cosines(join([profile.vectors[i] for profile in profiles]), blocks), weight * trust, floor)
-            for i, (blocks, weight, floor) in enumerate(self._layers)
+            Layer(part, weight * trust, floor)
+            for part, blocks, weight, floor in zip(
+                parts, self._blocks, weights, (WALK_FLOOR, math.inf, DOCUMENTS_FLOOR), strict=True
+            )
             if blocks and weight
         ]
-        if self._pretrained:
-            whole = np.array([profile.in_model for profile in profiles], bool)
-            weights = self.model * np.where(whole, 1, FROM_PIECES)
-            layers.append(self._pretrained.for_terms([profile.wording for profile in profiles], weights))
-            limits = np.where(whole, 1, np.maximum(limits, GUESS))
-        has_kinds = any(len(profile.kinds.ids) for profile in profiles)
-        kinds = Kinds.of(wordnet, [p.kinds for p in profiles], self.kinds) if wordnet and has_kinds else None
+        if modelled and self._pretrained:
+            layers.append(
+                Layer(modelled, self.model * np.where(in_model, 1, FROM_PIECES) * self._pretrained.skill)
+            )
+            limits = np.where(in_model, 1, np.maximum(limits, GUESS))
         return Blend(layers, FLOOR, limits, kinds)
 
     def respell_texts(self, texts: Sequence[str]) -> Sequence[str]:
@@ -117,7 +159,7 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         for i, meaning in zip(others, self.read([terms[i] for i in others]), strict=True):
             known[i] = any(
                 len(ids) for ids, _ in (meaning.synsets, meaning.articles, meaning.concepts)
-            ) or any(len(text.contexts(*text.sentences(meaning), 1)[0]) for text in self.parts.texts)
+            ) or any(len(text.contexts(text.uses([meaning]), 1).ids) for text in self.parts.texts)
             if self._pretrained and not known[i] and meaning.status != "unknown":
                 known[i] = self._pretrained.model.can_guess(wording(self._reader, meaning))
         return known
@@ -193,30 +235,28 @@ class Hybrid(ReadingMeasure[Blend], Weights):
             found += parts.walk.search(term, self.cache.get([term])[0].vectors[0], k, spare=3, prior=prior)
         if self._pretrained and not (is_page(term) or synset_name(term)):
             found += self._pretrained.nearest(self.cache.get([term])[0].wording, 2 * k + 10)
-        wordnet, own = self._reader.wordnet, meaning.synsets[0][:1]
-        if not (
-            meaning.name_share
-            or meaning.parts
-            or is_page(term)
-            or not len(own)
-            or (wordnet and wordnet.is_name[own].all() and is_prose(term))
-        ):
-            return found
-        others: list[list[str]] = []
-        if parts.wikiwalk and len(meaning.articles[0]):
-            nodes, weights = parts.around(meaning, 10 * k + 1000)
-            others.append(parts.wikiwalk.wiki.terms_for(nodes[best(weights, len(nodes))], term))
-        if parts.wikiwalk and is_page(term):
-            others.append([*parts.wikiwalk.candidates(term, 4 * k + 60)])
-        for text in parts.texts if not is_page(term) else ():
-            ids, weights = text.contexts(*text.sentences(meaning), 10 * k + 100)
-            language = meaning.language * (
-                language_code(meaning.language) == language_code(text.index.language)
-            )
-            others.append(
-                [in_language(text.index.words.at(i), language) for i in ids[best(weights, len(ids))]]
-            )
-        for terms in others:
-            merits = PRIOR_POWER * prior(terms) - 0.5 * np.log(np.arange(len(terms)) + 10)
-            found += [terms[i] for i in best(merits, 2 * k + 10 + 30 * is_page(term))]
-        return found
+        return found + names_near(self.store, term, meaning, k, prior)
+
+    def familiar(self, term: str, k: int, prior: Prior) -> Mapping[str, float | None] | None:
+        wordnet, meaning = self._reader.wordnet, self.read([term])[0]
+        is_default = self.lookup != "exact" and self.given.keys() <= SCORING_OPTIONS
+        if not (wordnet and is_default) or is_page(term) or synset_name(term) or len(meaning.concepts[0]):
+            return None
+        table, ((*vectors, kinds), limit, words, in_model) = (
+            self.store.view(FamiliarWords),
+            self.cache.get([term])[0],
+        )
+        kinship = table.layers[-1].cosines(swapped(wordnet, kinds.ids), kinds.values, STEP**2)
+        others = np.arange(1, table.words.size + 1, dtype=np.int32)
+        scores = self._blend(
+            [Known(layer.cosines(*vector)) for layer, vector in zip(table.layers, vectors, strict=False)],
+            Known(self.kinds * np.sqrt(kinship)),
+            Known(self._pretrained.against(words, table.modelled))
+            if self._pretrained and table.modelled
+            else None,
+            np.append(limit, table.limits),
+            np.append(in_model, table.in_model),
+        ).scores(others * 0, others)
+        top = best(np.fmax(scores, 0) * (1 + familiarity_gain(table.familiarity)), 4 * k + 20)
+        found = dict.fromkeys(names_near(self.store, term, meaning, k, prior))
+        return found | dict(zip(map(table.words.at, top.tolist()), scores[top].tolist(), strict=True))

@@ -93,7 +93,7 @@ class HybridSim(ReadingMeasure[Terms | Documents]):
         modelled = None
         if self._pretrained:
             wordings = [as_typed(self._reader, term) for term in terms]
-            modelled = self._pretrained.for_terms(wordings, np.full(len(terms), self.model))
+            modelled = Layer(self._pretrained.for_terms(wordings), self.model * self._pretrained.skill)
         return Terms(terms, np.array(negated, bool), *walks, self.by_likeness.senses(terms), modelled)
 
     def resolve_texts(self, texts: Sequence[str]) -> Documents:

@@ -1,37 +1,45 @@
 """How surely one term is a kind of the other. A walk barely gets from "tennis" to "activity"."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from relatum.core.arrays import Floats, Ints, Sparse, owners, select, totals
+from relatum.core.arrays import Floats, Ints, WeightedRows, select
 from relatum.graph.wordnet.view import WordNet
 from relatum.measures.hybrid.blend import Share
-from relatum.measures.vectors.cosine import UNIT, Vector, Vectors, cosines, join, shared
+from relatum.measures.vectors import rows
+from relatum.measures.vectors.cosine import GRAIN, UNIT, Vectors, cosines, shared
 
 # The information content from which a synset counts in full. The top of the hierarchy says little.
 SPECIFIC = 4.0
 DECAY = 0.9  # For each edge up to an ancestor.
-STEP = UNIT / 64  # Entries have no unit length, so they are kept smaller, for their sums to fit.
+STEP = UNIT / 4  # Entries have no unit length, so they are kept smaller, for their sums to fit.
 
 
-def ancestors(wordnet: WordNet, nodes: Ints) -> tuple[Ints, Ints, Floats]:
-    """For all that each of `nodes` is a kind of: the node's place, the ancestor, and how near it is."""
-    ancestry, rows = wordnet.taxonomy.ancestry(nodes)
-    starts, places = select(ancestry.starts, rows)
-    above = ancestry.hops[places] > 0
-    return owners(starts)[above], ancestry.ids[places][above], DECAY ** ancestry.hops[places][above]
+def ancestors(wordnet: WordNet, senses: WeightedRows) -> WeightedRows:
+    """All that each term's senses are kinds of, each at the sense's weight times how near it is."""
+    ancestry, found = wordnet.taxonomy.ancestry(senses.ids)
+    starts, places = select(ancestry.starts, found)
+    hops = ancestry.hops[places]
+    weights = np.repeat(senses.weights, np.diff(starts)) * DECAY**hops
+    return rows.kept(WeightedRows(starts[senses.starts], ancestry.ids[places], weights), hops > 0)
 
 
-def kinds_vector(wordnet: WordNet, ic: Floats, senses: Sparse) -> Vector:
-    """A term's senses, and in the dimensions after the synsets, their ancestors."""
-    nodes, roots = senses[0], np.sqrt(senses[1])
-    sense, above, nearness = ancestors(wordnet, nodes)
-    above, weights = totals(above, roots[sense] * nearness)
-    values = np.append(roots * np.minimum(ic[nodes] / SPECIFIC, 1), np.minimum(weights, 1))
-    ids = np.append(nodes, above + wordnet.names.size)
-    return Vector(ids.astype(np.int32), (values * STEP).astype(np.int32), int(STEP**2))
+def kinds_vectors(wordnet: WordNet, ic: Floats, senses: WeightedRows) -> Vectors:
+    """Each term's senses, and in the dimensions after the synsets, their ancestors."""
+    size, roots = wordnet.names.size, senses._replace(weights=np.sqrt(senses.weights))
+    starts, above, weights = rows.merged(ancestors(wordnet, roots), size)
+    starts, ids, values = rows.joined(
+        roots._replace(weights=roots.weights * np.minimum(ic[roots.ids] / SPECIFIC, 1)),
+        WeightedRows(starts, above + np.int32(size), np.minimum(weights, 1)),
+    )
+    fixed = (values * (STEP / GRAIN)).astype(np.int32) * GRAIN
+    return Vectors(starts, ids.astype(np.int32), fixed, np.full(len(starts) - 1, STEP**2))
+
+
+def swapped(wordnet: WordNet, ids: Ints) -> Ints:
+    """With senses and ancestors in each other's places."""
+    return np.asarray((ids + wordnet.names.size) % (2 * wordnet.names.size), np.int32)
 
 
 class Kinds(NamedTuple):
@@ -42,15 +50,14 @@ class Kinds(NamedTuple):
     level: float
 
     @classmethod
-    def of(cls, wordnet: WordNet, vectors: Sequence[Vector], level: float) -> "Kinds":
-        both, size = join([*vectors, *vectors]), wordnet.names.size
-        second = both.ids[len(both.ids) // 2 :]
-        second[:] = (second + size) % (2 * size)
-        return cls(wordnet, both, level)
+    def of(cls, wordnet: WordNet, vectors: Vectors, level: float) -> "Kinds":
+        starts, ids, values, squares, _ = vectors
+        ids, starts = np.append(ids, swapped(wordnet, ids)), np.append(starts, starts[1:] + starts[-1])
+        return cls(wordnet, Vectors(starts, ids, np.tile(values, 2), np.tile(squares, 2)), level)
 
     def scores(self, left: Ints, right: Ints) -> Floats:
-        swapped = right + np.int32(len(self.vectors.squares) // 2)
-        return self.level * np.sqrt(cosines(self.vectors, left, swapped, 2 * self.wordnet.names.size))
+        turned = right + np.int32(len(self.vectors.squares) // 2)
+        return self.level * np.sqrt(cosines(self.vectors, left, turned, 2 * self.wordnet.names.size))
 
     def shares(self) -> list[Share]:
         size = self.wordnet.names.size

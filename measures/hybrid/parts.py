@@ -4,10 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from relatum.core.arrays import Floats, Sparse, largest
+from relatum.core.arrays import Floats, WeightedRows, stack
 from relatum.core.errors import MissingSourceError, how_to_ingest
 from relatum.core.progress import log
-from relatum.graph.reading.meaning import Meaning
 from relatum.graph.reading.reader import Reader
 from relatum.graph.store.snapshot import Store
 from relatum.graph.wordnet.view import WordNet
@@ -16,13 +15,16 @@ from relatum.measures.corpus.esa import Esa
 from relatum.measures.hybrid.blend import Block
 from relatum.measures.hybrid.text import TextSource
 from relatum.measures.taxonomy.information import content
+from relatum.measures.vectors import rows
 from relatum.measures.vectors.cosine import VectorMeasure
+from relatum.measures.vectors.spreading import Thresholds, rough_walk
 from relatum.measures.wikipedia.wikiwalk import WikiWalk
 from relatum.measures.wordnet.gloss_vector import GlossVector
 from relatum.measures.wordnet.walks import Walk
 
 ROUGH_WALK = 1e-5
-GLOSS_ENTRIES = 500
+GLOSS_ENTRIES, GLOSS_WORDS = 500, 170
+NEAR_ARTICLES = Thresholds(kept=1e-4, passed=1e-4)
 
 
 class Parts:
@@ -31,7 +33,7 @@ class Parts:
     def __init__(self, store: Store) -> None:
         self._store, held, reader = store, store.sources, store.view(Reader)
         self.walk = Walk.of(store) if "wordnet" in held or held.keys() <= {"vectors"} else None
-        self.glosses = GlossVector.of(store, top=GLOSS_ENTRIES) if self.walk else None
+        self.glosses = GlossVector.of(store, top=GLOSS_ENTRIES, words=GLOSS_WORDS) if self.walk else None
         self.wikiwalk = WikiWalk.of(store, epsilon=ROUGH_WALK) if "wikipedia" in held else None
         self.concepts = Walk.of(store, over="ontology") if store.named("ontology") else None
         self.texts = [TextSource(store, index) for index in reader.texts]
@@ -64,16 +66,32 @@ class Parts:
         wordnet = self._store.view(WordNet)
         return content(self._store, wordnet, wordnet.taxonomy, "semcor", parts=False)
 
-    def around(self, meaning: Meaning, count: int) -> Sparse:
-        """The wiki's nodes that a walk from a term's articles favours, with hubs held back."""
+    def around(self, articles: WeightedRows, count: int, rough: Floats) -> WeightedRows:
+        """The wiki's nodes that a walk from each term's articles favours, with hubs held back."""
         assert self.wikiwalk
-        nodes, p = self.wikiwalk.walk(meaning.likely_articles)
-        return largest(nodes, np.sqrt(p / np.sqrt(self.wikiwalk.wiki.inlinks(nodes) + 5)), count)
+        starts, nodes, mass = stack(
+            [
+                rough_walk(
+                    self.wikiwalk.graph, seeds, Thresholds(*(factor * value for value in NEAR_ARTICLES))
+                )
+                for seeds, factor in zip(rows.summing_to(articles, 1.0).rows(), rough.tolist(), strict=True)
+            ]
+        )
+        starts, nodes, weights = rows.merged(
+            WeightedRows(starts, nodes, mass * self._rarity[nodes]), self.wikiwalk.dimensions, count
+        )
+        return WeightedRows(starts, nodes, np.sqrt(weights))
 
-    def links(self, meaning: Meaning) -> float:
-        """How many links a term's articles have, in or out, on average."""
+    @cached_property
+    def _rarity(self) -> Floats:
         assert self.wikiwalk
-        starts, (nodes, weights) = self.wikiwalk.graph.starts, meaning.likely_articles
-        return float(
-            np.maximum(starts[nodes + 1] - starts[nodes], self.wikiwalk.wiki.inlinks(nodes)) @ weights
+        return np.asarray(1 / np.sqrt(self.wikiwalk.wiki.counts() + 5), np.float32)
+
+    def links(self, articles: WeightedRows) -> Floats:
+        """How many links each term's articles have, in or out, on average."""
+        assert self.wikiwalk
+        starts, (_, nodes, weights) = self.wikiwalk.graph.starts, articles
+        return rows.row_sums(
+            articles,
+            np.maximum(starts[nodes + 1] - starts[nodes], self.wikiwalk.wiki.inlinks(nodes)) * weights,
         )

@@ -7,7 +7,7 @@ import numpy as np
 from relatum.core.arrays import Floats, Ints, best
 from relatum.graph.store.snapshot import Store
 from relatum.measures.hybrid.blend import Layer
-from relatum.measures.pretrained.calibration import Calibrated, Calibration
+from relatum.measures.pretrained.calibration import Calibrated, Calibration, calibrated
 from relatum.measures.vectors.dense import Dense, closeness
 from relatum.text.forms import fold
 
@@ -23,10 +23,17 @@ class Pretrained:
         self._embeddings, self.model = self._calibration.embeddings, self._calibration.embeddings.model
         self.skill = max(self._calibration.skill, 0.001)  # Some weight, for terms that nothing else knows.
 
-    def for_terms(self, wordings: Sequence[str], weight: Floats) -> Layer:
-        whitening = self._calibration.for_terms
-        part = Calibrated(Dense.of(whitening.apply(self._embeddings.of(wordings))), float(whitening.noise[0]))
-        return Layer(part, weight * self.skill)
+    def for_terms(self, wordings: Sequence[str]) -> Calibrated:
+        return Calibrated(self.of_terms(wordings), float(self._calibration.for_terms.noise[0]))
+
+    def of_terms(self, wordings: Sequence[str]) -> Dense:
+        return Dense.of(self._calibration.for_terms.apply(self._embeddings.of(wordings)))
+
+    def against(self, wording: str, others: Dense) -> Floats:
+        """As `for_terms` scores one term with each of some others."""
+        return calibrated(
+            others.against(self.of_terms([wording])), float(self._calibration.for_terms.noise[0])
+        )
 
     def for_texts(self, texts: Sequence[str], weight: Floats) -> Layer:
         part = Calibrated(self.of_texts(texts), float(self._calibration.for_texts.noise[0]))

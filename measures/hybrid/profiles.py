@@ -1,93 +1,89 @@
 """A term's vectors for `hybrid`: its walk, its glosses, its documents, and what it is a kind of."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Annotated, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from relatum.core.arrays import (
     NOTHING,
+    Bools,
     Floats,
-    Ints,
-    Sparse,
-    largest,
+    WeightedRows,
     offsets,
     stack,
-    sums,
-    totals,
 )
-from relatum.graph.reading.alignment import translated
 from relatum.graph.reading.meaning import Meaning
 from relatum.graph.reading.reader import LEAST_USES, Reader
 from relatum.graph.reading.wording import wording
 from relatum.graph.store.snapshot import Store
-from relatum.graph.terms import is_page, synset_name
-from relatum.graph.wikipedia.dictionary import QUALIFIER
-from relatum.graph.wordnet import guessing
-from relatum.graph.wordnet.usage import Usage
+from relatum.graph.terms import is_page
 from relatum.measures.hybrid.blend import Block
-from relatum.measures.hybrid.kinds import ancestors, kinds_vector
+from relatum.measures.hybrid.on_wordnet import HALF_TRUST, OnWordNet, Steering
 from relatum.measures.hybrid.parts import Parts
+from relatum.measures.hybrid.weights import Weights
 from relatum.measures.reading import GUESS
-from relatum.measures.vectors.cosine import Vector, unit
-from relatum.measures.vectors.sparse import scaled, times
+from relatum.measures.vectors import rows
+from relatum.measures.vectors.cosine import Vector, Vectors, join, side_by_side
 
-Weight = Annotated[float, 0, 100]
-
-ENTRIES, DOCUMENTS = 300, 800  # Of a term's contexts and of its walk on the wiki; of its documents.
+TERMS_TOGETHER = 96
+LAYERS = 4  # The walk and what is beside it; the glosses; the documents; the kinds.
+ENTRIES = 300  # Of a term's contexts, and of its walk on the wiki.
+ROUGH_LINKS = 8.0  # The walk on the wiki is this much rougher for a word that WordNet has.
 ARTICLE_LINKS = 0.5  # The weight of its walk on Wikipedia for a term that names an article.
-HALF_TRUST, HALF_LINKS = 20, 4  # With this many sentences, or links, a term gets half their weight.
+HALF_LINKS = 4  # With this many links, a term gets half their weight.
 LEAST_LIMIT = 0.3  # The highest score of a term that the sources have barely seen.
-QUALIFIER_WEIGHT = 0.3
-# A word this short may look derived by chance. Its stem counts in full from this cosine of their glosses.
-SHORT, STEM_FIT = 7, 0.15
-# An untagged sense with this prior is checked against the text, and keeps half its weight at this cosine.
-CHECKED_PRIOR, HALF_SUPPORT = 0.08, 0.2
-LEAST_KEPT = 0.08  # A sense that would keep less of its weight is dropped.
-OBSCURE = -2.5  # The familiarity under which a word's senses need the text's support.
-DROPPED_RATIO = 2.5  # A node goes with it, if the dropped senses' walk is this many times the term's there.
 
 
-class Weights:
-    """The options of `hybrid`, which docs/hybrid.md describes. benchmarks/fit_hybrid.py fits them."""
+Weighted: TypeAlias = tuple[WeightedRows, Floats]  # Rows, and the squared length that each is to have.
 
-    associates: Weight = 0.18
-    neighbours: Weight = 0.02
-    verbs: Weight = 0.1
-    ancestors: Weight = 0.008
-    stem: Weight = 0.15
-    guessed: Weight = 0.2
-    text: Weight = 0.06
-    links: Weight = 0.02
-    unlisted: Weight = 3.0
-    glosses: Weight = 1.0
-    documents: Weight = 0.25
-    kinds: Annotated[float, 0, 1] = 0.62
-    model: Weight = 1.3
-    model_for_texts: Weight = 12.0
-    alignment: Weight = 3.0
+
+class Profiles(NamedTuple):
+    """Some terms' vectors, the highest score that each may have, and its words for a model."""
+
+    vectors: tuple[Vectors, ...]
+    limits: Floats
+    wordings: Sequence[str]
+    in_model: Bools  # Whether the model lists those words whole.
+
+    @classmethod
+    def of(cls, profiles: "Sequence[Profile]") -> "Profiles":
+        vectors = (join([own.vectors[layer] for own in profiles]) for layer in range(LAYERS))
+        limits, in_model = (
+            np.array([own.limit for own in profiles]),
+            np.array([own.in_model for own in profiles], bool),
+        )
+        return cls((*vectors,), limits, [own.wording for own in profiles], in_model)
+
+    def each(self) -> "Iterator[Profile]":
+        return map(
+            Profile,
+            zip(*(own.each() for own in self.vectors), strict=True),
+            self.limits.tolist(),
+            self.wordings,
+            self.in_model.tolist(),
+        )
 
 
 class Profile(NamedTuple):
-    """A term's vector in each layer, the highest score that it may have, and its words for a model."""
+    """One term's part of `Profiles`."""
 
     vectors: tuple[Vector, ...]
-    kinds: Vector
     limit: float
     wording: str
-    in_model: bool  # Whether the model lists those words whole.
+    in_model: bool
 
     @property
     def nbytes(self) -> int:
-        return sum(vector.nbytes for vector in (*self.vectors, self.kinds))
+        return sum(vector.nbytes for vector in self.vectors)
 
 
 class Profiler:
     def __init__(self, store: Store, weights: Weights) -> None:
         self._weights, self._reader, self._parts = weights, store.view(Reader), store.view(Parts)
         parts = self._parts
+        self._on_wordnet = OnWordNet(store, weights) if parts.walk else None
         self._beside_walk: dict[object, Block] = {
             part: Block(part.dimensions, part.feature, origin, note)
             for part, origin, note in (
@@ -108,171 +104,87 @@ class Profiler:
         )
         self.blocks = [*self._beside_walk.values()], glosses, [*self._in_text.values()]
 
-    def profile(self, meaning: Meaning) -> Profile:
-        parts, weights = self._parts, self._weights
-        listed = len(meaning.synsets[0]) > 0 and not meaning.parts
-        boost = 1 + (weights.unlisted - 1) * (meaning.name_share if listed else 1.0)
-        blocks, documents, associates, neighbours, links = (
-            dict[object, Sparse](),
-            dict[object, Sparse](),
-            [],
-            NOTHING,
-            0.0,
-        )
-        if parts.wikiwalk and len(meaning.articles[0]):
-            near, links = parts.around(meaning, ENTRIES), parts.links(meaning)
-            trust = max(links - 1, 0.1) / (links + HALF_LINKS)
-            blocks[parts.wikiwalk] = _weighted(
-                near, trust * (ARTICLE_LINKS if is_page(meaning.form) else weights.links * boost)
+    def profiles(self, meanings: Sequence[Meaning]) -> Profiles:
+        parts, weights, count = self._parts, self._weights, len(meanings)
+        listed, is_article, name_share = (
+            np.array(column)
+            for column in zip(
+                *(
+                    (len(own.synsets[0]) > 0 and not own.parts, is_page(own.form), own.name_share)
+                    for own in meanings
+                ),
+                strict=True,
             )
+        )
+        boost = 1 + (weights.unlisted - 1) * np.where(listed, name_share, 1)
+        beside, documents = dict[object, Weighted](), dict[object, Weighted]()
+        associates, neighbours = rows.empty(count), rows.empty(count)
+        links: Floats = np.zeros(count)
+        if parts.wikiwalk:
+            articles = stack([own.likely_articles if len(own.articles[0]) else NOTHING for own in meanings])
+            near, links = (
+                parts.around(
+                    articles, ENTRIES, np.where(listed & ~is_article & (name_share == 0), ROUGH_LINKS, 1)
+                ),
+                parts.links(articles),
+            )
+            trust = np.maximum(links - 1, 0.1) / (links + HALF_LINKS)
+            beside[parts.wikiwalk] = near, trust * np.where(is_article, ARTICLE_LINKS, weights.links * boost)
             if self._reader.alignment:
-                neighbours = _summing_to(translated(near, self._reader.alignment.synset_of), trust)
+                neighbours = rows.summing_to(rows.mapped(near, self._reader.alignment.synset_of), trust)
         if parts.concepts:
-            blocks[parts.concepts] = _weighted(parts.concepts.spread(*meaning.concepts), boost)
-        uses = {text: text.sentences(meaning) for text in parts.texts}
-        seen = sum(len(sentences) for _, sentences in uses.values())
-        for text, (phrase, sentences) in uses.items():
-            if len(sentences):
-                contexts, trust = (
-                    text.contexts(phrase, sentences, ENTRIES),
-                    len(sentences) / (seen + HALF_TRUST),
-                )
-                blocks[text] = _weighted(contexts, weights.text * boost * trust)
-                documents[text] = _weighted(
-                    text.documents(sentences, DOCUMENTS), trust * (seen >= LEAST_USES)
-                )
-                associates.append(_summing_to(text.as_synsets(contexts, phrase, meaning.language), trust))
-        glosses, kinds = NOTHING, unit(NOTHING)
-        if parts.walk:
-            blocks[parts.walk], glosses, kinds = self._on_wordnet(
-                meaning, _joined(associates), neighbours, seen
+            beside[parts.concepts] = (
+                stack(
+                    [
+                        parts.concepts.spread(*own.concepts) if len(own.concepts[0]) else NOTHING
+                        for own in meanings
+                    ]
+                ),
+                boost,
             )
-        limit = (
-            GUESS
-            if meaning.status == "guessed"
-            else min(max((seen + 3 * links) / HALF_TRUST, LEAST_LIMIT), 1)
+        uses = {text: text.uses(meanings) for text in parts.texts}
+        sizes = {text: np.array([len(use.sentences) for use in own]) for text, own in uses.items()}
+        seen = sum(sizes.values(), np.zeros(count))
+        for text, own in uses.items():
+            contexts, trust = text.contexts(own, ENTRIES), sizes[text] / (seen + HALF_TRUST)
+            beside[text] = contexts, weights.text * boost * trust
+            documents[text] = text.documents(own), trust * (seen >= LEAST_USES)
+            associates = rows.joined(
+                associates, rows.summing_to(text.as_synsets(contexts, own, meanings), trust)
+            )
+        glosses, kinds = rows.empty(count), _placed({}, {}, count)
+        if self._on_wordnet:
+            walks, glosses, kinds = self._on_wordnet.vectors(meanings, Steering(associates, neighbours, seen))
+            beside[parts.walk] = walks, np.ones(count)
+        vectors = (
+            _placed(beside, self._beside_walk, count),
+            side_by_side([(glosses, 0, np.ones(count))]),
+            _placed(documents, self._in_text, count),
+            kinds,
         )
-        vectors = _placed(blocks, self._beside_walk), glosses, _placed(documents, self._in_text)
-        is_sure = listed or len(meaning.concepts[0]) or is_page(meaning.form)
-        limit = 1.0 if is_sure else max(limit, GUESS * bool(meaning.parts))
-        words = wording(self._reader, meaning) if self._reader.model else ""
+        attested = np.clip((seen + 3 * links) / HALF_TRUST, LEAST_LIMIT, 1).tolist()
+        limits = np.where(listed | is_article, 1, [*map(_limit, meanings, attested)])
         model = self._reader.model
-        in_model = meaning.status != "guessed" and model is not None and model.has(words)
-        return Profile(tuple(map(unit, vectors)), kinds, limit, words, in_model)
-
-    def _on_wordnet(
-        self, meaning: Meaning, associates: Sparse, neighbours: Sparse, seen: int
-    ) -> tuple[Sparse, Sparse, Vector]:
-        """A term's walk, gloss vector and kinds. Its associates make up for what WordNet lacks of it."""
-        walk, glosses, wordnet, weights = (
-            self._parts.walk,
-            self._parts.glosses,
-            self._reader.wordnet,
-            self._weights,
-        )
-        assert walk and glosses and wordnet
-        nodes, priors = walk.restart(*meaning.synsets)
-        one_sense = len(nodes) == 1 and bool(is_page(meaning.form) or synset_name(meaning.form))
-        dropped = nodes[:0]
-        if meaning.parts:  # The more a word has been seen, the less its parts matter. A phrase's always do.
-            own, lacking = (
-                5 * weights.guessed * (1 if " " in meaning.words else HALF_TRUST / (seen + HALF_TRUST)),
-                1.0,
-            )
-        else:
-            priors = priors if one_sense else priors * self._support(meaning, priors, associates, seen)
-            dropped = nodes[priors == 0]
-            own = min(2 * priors.sum(), 1) * (1 - meaning.name_share)
-            priors, lacking = priors / (priors.sum() or 1), 1 - own
-        pull = (1 - lacking) * (1 - (1 - weights.verbs) * priors[wordnet.is_verb(nodes)].sum())
-        others = _joined(
-            [
-                times(associates, weights.associates * pull + 0.9 * lacking),
-                times(neighbours, weights.neighbours * pull + 0.1 * lacking),
-                _summing_to(self._qualifier(meaning), QUALIFIER_WEIGHT * meaning.name_share),
-            ]
-        )
-        # A common word has a meaning of its own, as "department" has, and so takes less from its stem.
-        from_stem = weights.stem * (not one_sense) / np.sqrt(1 + wordnet.counts()[nodes].sum() / 5)
-        stem = times(self._stem(meaning), from_stem)
-        senses = _joined([(nodes, priors), stem, times(self._ancestors(nodes, priors), weights.ancestors)])
-        vector = walk.spread(*_joined([times(senses, own), others]), one_sense=one_sense)
-        if len(dropped):  # Glosses join them to the word's other senses.
-            theirs = sums(*walk.spread(dropped, np.ones(len(dropped)), rough=2), walk.dimensions)
-            vector = _joined([(vector[0], vector[1] * (theirs[vector[0]] < DROPPED_RATIO * vector[1]))])
-        described = (
-            glosses.of_synset(int(nodes[0]))
-            if one_sense
-            else glosses.of_senses(*_joined([(nodes, priors), times(stem, 4)]))
-        )
-        rest = glosses.of_senses(*largest(*totals(*others), 50)) if lacking else NOTHING
-        described = _joined([_weighted(described, own**2), _weighted(rest, (lacking * others[1].sum()) ** 2)])
-        attested = 1.0 if one_sense else (not meaning.parts) * seen / (seen + HALF_TRUST)
-        kinds = kinds_vector(wordnet, self._parts.ic, _joined([(nodes, priors * own * attested)]))
-        return scaled(vector), totals(*described), kinds
-
-    def _support(self, meaning: Meaning, priors: Floats, associates: Sparse, seen: int) -> Floats:
-        """The share of its weight that each sense keeps: little, if no tag or text bears it out."""
-        glosses, wordnet, nodes = self._parts.glosses, self._reader.wordnet, meaning.synsets[0]
-        assert glosses and wordnet
-        kept, checked = np.ones(len(nodes)), (wordnet.counts()[nodes] == 0) & (priors >= CHECKED_PRIOR)
-        if (len(nodes) > 1 or wordnet.is_name[nodes].all()) and checked.any() and len(associates[0]):
-            fit = glosses.fit(nodes[checked], largest(*associates, 60), meaning.words) ** 4
-            kept[checked] = 1 - seen / (seen + HALF_TRUST) * HALF_SUPPORT**4 / (fit + HALF_SUPPORT**4)
-        common = ~wordnet.is_name[nodes]
-        if kept[common].max(initial=0) < 0.5 and meaning.form.islower():  # The text has it as a name: "Jean".
-            known = self._reader.store.view(Usage).of([meaning.words if meaning.language else meaning.form])[
-                0
-            ]
-            kept[common] = np.maximum(kept[common], np.clip(known - OBSCURE, 0, 1))
-        return np.where(kept < LEAST_KEPT, 0, kept)
-
-    def _stem(self, meaning: Meaning) -> Sparse:
-        """The senses of a word's stem, if their glosses have to do with its own. A ladder is no lad."""
-        assert self._reader.wordnet and self._parts.glosses
-        nodes, priors = guessing.stem_senses(self._reader.wordnet, meaning.words)
-        if not len(nodes) or meaning.parts or not len(meaning.synsets[0]) or len(meaning.form) > SHORT:
-            return nodes, priors
-        fit = self._parts.glosses.fit(nodes[:3], meaning.synsets, meaning.words).max()
-        return times((nodes, priors), min(fit / STEM_FIT, 1) ** 2)
-
-    def _ancestors(self, nodes: Ints, priors: Floats) -> Sparse:
-        """What the senses are kinds of, the nearest most. The top of the hierarchy says little."""
-        assert self._reader.wordnet
-        sense, ids, nearness = ancestors(self._reader.wordnet, nodes)
-        return ids, priors[sense] * nearness * np.minimum(self._parts.ic[ids] / 5, 1)
-
-    def _qualifier(self, meaning: Meaning) -> Sparse:
-        """The senses of what follows a name in its title, as in "Python (programming language)"."""
-        wiki, wordnet = self._reader.wiki, self._reader.wordnet
-        titles = (
-            [wiki.label(node) for node in meaning.names[0][meaning.names[1] > 0.2].tolist()] if wiki else []
-        )
-        qualifiers = " ".join(found[0] for title in titles if (found := re.search(QUALIFIER, title)))
-        return wordnet.text_senses(qualifiers) if wordnet and qualifiers else NOTHING
+        words = [wording(self._reader, own) if model else "" for own in meanings]
+        in_model = [
+            model is not None and own.status != "guessed" and model.has(text)
+            for own, text in zip(meanings, words, strict=True)
+        ]
+        return Profiles(vectors, limits, words, np.array(in_model, bool))
 
 
 def _named(name: Callable[[int], str], dimension: int) -> tuple[str, str]:
     return name(dimension), ""
 
 
-def _weighted(vector: Sparse, weight: float) -> Sparse:
-    """A vector whose squared length is `weight`."""
-    ids, values = scaled(vector)
-    return (ids, values * np.sqrt(weight)) if weight > 0 else NOTHING
+def _limit(meaning: Meaning, attested: float) -> float:
+    if len(meaning.concepts[0]):
+        return 1.0
+    return GUESS if meaning.status == "guessed" else max(attested, GUESS * bool(meaning.parts))
 
 
-def _summing_to(vector: Sparse, total: float) -> Sparse:
-    return vector[0], vector[1] * (total / (vector[1].sum() or 1))
-
-
-def _joined(vectors: Sequence[Sparse]) -> Sparse:
-    """Entries end to end, without those that are 0."""
-    _, ids, values = stack(vectors)
-    return ids[values > 0], values[values > 0]
-
-
-def _placed(vectors: Mapping[object, Sparse], blocks: Mapping[object, Block]) -> Sparse:
-    """One vector, with each of `vectors` in the range of its block."""
-    starts = dict(zip(blocks, offsets([block.size for block in blocks.values()]).tolist(), strict=False))
-    return _joined([(ids + starts[key], values) for key, (ids, values) in vectors.items()])
+def _placed(parts: Mapping[object, Weighted], blocks: Mapping[object, Block], count: int) -> Vectors:
+    """Each of `parts` in the range of its block."""
+    firsts = dict(zip(blocks, offsets([block.size for block in blocks.values()]).tolist(), strict=False))
+    placed = [(own, firsts[key], weights) for key, (own, weights) in parts.items()]
+    return side_by_side(placed or [(rows.empty(count), 0, np.zeros(count))])

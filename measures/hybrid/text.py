@@ -1,14 +1,15 @@
 """What a source of text says of a term: the words near it, and the documents that have it."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from relatum.core.arrays import NOTHING, Ints, Sparse, largest, select
+from relatum.core.arrays import NOTHING, Ints, WeightedRows, offsets, owners, select, stack
 from relatum.graph.corpus.index import TextIndex
 from relatum.graph.corpus.sources import document_articles
-from relatum.graph.reading.alignment import translated
 from relatum.graph.reading.meaning import Meaning
 from relatum.graph.reading.reader import Reader
 from relatum.graph.store.cache import CacheWriter
@@ -18,73 +19,112 @@ from relatum.graph.wikipedia.dictionary import QUALIFIER
 from relatum.graph.wordnet import guessing
 from relatum.graph.wordnet.view import WordNet
 from relatum.measures.corpus.cooccurrences import Cooccurrences
-from relatum.text.languages import language_code
+from relatum.measures.vectors import rows
+from relatum.measures.vectors.sparse import product
+from relatum.text.languages import language_code, language_tag
 from relatum.text.stems import stemmer_version
 
 SAMPLE = 1_000
 MOSTLY_A_NAME = 0.85  # As "Macintosh" is, whose senses in the wordnet would mislead.
-ASSOCIATES = 100
+ASSOCIATES, ASSOCIATED_SENSES = 100, 200
 LEAST_LINKED = 10  # Sentences, for a name to be read in those articles alone that link to it.
+
+
+class Use(NamedTuple):
+    """A term's words, and a sample of the sentences that have it."""
+
+    phrase: Ints
+    sentences: Ints
 
 
 class TextSource:
     def __init__(self, store: Store, index: TextIndex) -> None:
         self.index, self._store, self._reader = index, store, store.view(Reader)
         self.counts = Cooccurrences(index, contexts=25_000, decay=0.3, smoothing=1.0, sample=SAMPLE)
+        self._frequencies = index.counts[: self.counts.size].astype(np.float32)
 
-    def sentences(self, meaning: Meaning) -> tuple[Ints, Ints]:
-        """A term's words, and a sample of its sentences. A name's come from the articles that link to it."""
-        phrase, sentences = self.counts.sentences(meaning.words_in(self.index.language))
-        wiki, ambiguous = self._reader.wiki, is_page(meaning.form) or len(meaning.synsets[0]) > 0
+    def uses(self, meanings: Sequence[Meaning]) -> list[Use]:
+        phrases = self.index.phrases([meaning.words_in(self.index.language) for meaning in meanings])
+        return [*map(Use, phrases, map(self._sentences, meanings, phrases))]
+
+    def _sentences(self, meaning: Meaning, phrase: Ints) -> Ints:
+        """A name's come from the articles that link to it."""
+        wiki, is_article = self._reader.wiki, is_page(meaning.form)
         if (
             wiki
             and self.index.key == "wikipedia"
-            and ambiguous
-            and (meaning.name_share > 0.5 or is_page(meaning.form))
+            and (is_article or (meaning.name_share > 0.5 and len(meaning.synsets[0])))
         ):
             starts, linking = wiki.links("content").incoming
             linking = np.append(linking[select(starts, meaning.names[0])[1]], meaning.names[0])
             every = self.index.sentences_with(phrase, 20 * SAMPLE)
             linked = every[np.isin(self._store.view(document_articles)[self.index.owners[every]], linking)]
             if len(linked) >= LEAST_LINKED or re.search(QUALIFIER, meaning.form):
-                return phrase, linked[:: len(linked) // SAMPLE + 1]
-        return phrase, sentences
+                return linked[:: len(linked) // SAMPLE + 1].copy()
+        return self.index.sentences_with(phrase, SAMPLE)
 
-    def contexts(self, phrase: Ints, sentences: Ints, count: int) -> Sparse:
+    def contexts(self, uses: Sequence[Use], count: int) -> WeightedRows:
         """Those that are both specific and frequent: by PMI, times the root of the count together."""
-        ids, pmi = self.counts.pmi(phrase, sentences)
-        return largest(ids, pmi * np.sqrt(np.exp(pmi) * self.index.counts[ids]), count)
+        starts, ids, ratios = stack(
+            [self.counts.ratios(*use) if len(use.sentences) else NOTHING for use in uses]
+        )
+        ratios = ratios.astype(np.float32)
+        return rows.merged(
+            WeightedRows(
+                starts, ids, np.log(ratios) * np.sqrt(ratios * self._frequencies[ids]) + np.float32(1e-9)
+            ),
+            self.counts.size,
+            count,
+        )
 
-    def documents(self, sentences: Ints, count: int) -> Sparse:
-        """The documents of some sentences, weighted by how much of each they make up."""
-        ids, uses = np.unique(self.index.owners[sentences], return_counts=True)
+    def documents(self, uses: Sequence[Use]) -> WeightedRows:
+        """The documents of each term's sentences, weighted by how much of each they make up."""
+        starts = offsets([len(use.sentences) for use in uses])
+        ids = self.index.owners[np.concatenate([use.sentences for use in uses])]
+        is_first = np.diff(ids, prepend=-1) != 0
+        is_first[starts[starts < len(ids)]] = True
+        ids, counts = ids[is_first], np.diff(np.flatnonzero(is_first), append=len(ids))
         lengths = self.index.documents[ids + 1] - self.index.documents[ids]
-        return largest(ids, np.sqrt(uses / np.sqrt(lengths + 10)), count)
+        return WeightedRows(offsets(is_first)[starts], ids, np.sqrt(counts / np.sqrt(lengths + 10)))
 
-    def as_synsets(self, contexts: Sparse, phrase: Ints, language: str) -> Sparse:
-        """The senses of the strongest contexts, less the term's own words. `language` is the term's."""
-        wordnet, own = self._reader.wordnet, language_code(self.index.language)
-        if not wordnet or own not in (language_code(wordnet.language), language_code(language)):
-            return NOTHING
-        ids, weights = largest(*contexts, ASSOCIATES)
-        others = (ids[:, None] != phrase).all(axis=1)
-        if own != language_code(wordnet.language):
-            terms = [f"{self.index.words.at(i)}@{language}" for i in ids[others].tolist()]
-            return guessing.mix_senses(wordnet, wordnet.senses(terms), weights[others])
-        return guessing.mix(wordnet, *translated((ids[others], weights[others]), self._spellings))
+    def as_synsets(
+        self, contexts: WeightedRows, uses: Sequence[Use], meanings: Sequence[Meaning]
+    ) -> WeightedRows:
+        """The senses of each term's strongest contexts, less its own words."""
+        wordnet, language = self._reader.wordnet, language_code(self.index.language)
+        if wordnet and language != language_code(wordnet.language):
+            contexts = rows.only(
+                contexts, np.array([language_code(own.language) == language for own in meanings])
+            )
+        if not wordnet or not len(contexts.ids):
+            return rows.empty(len(uses))
+        contexts = rows.merged(contexts, self.counts.size, ASSOCIATES)
+        own = [row << 32 | term for row, use in enumerate(uses) for term in use.phrase.tolist()]
+        others = ~np.isin(owners(contexts.starts).astype(np.int64) << 32 | contexts.ids, own)
+        return product(rows.kept(contexts, others), self._senses, wordnet.names.size, ASSOCIATED_SENSES)
 
     @cached_property
-    def _spellings(self) -> Ints:
-        """Each context word's id among the wordnet's forms; -1 if it is unlisted, or mostly a name."""
+    def _senses(self) -> WeightedRows:
+        """Each context word's, as they count in a mix. One that is mostly a name has none."""
+        wordnet, language = self._store.view(WordNet), language_tag(self.index.language)
+        is_foreign = language_code(language) != language_code(wordnet.language)
 
         def build(out: CacheWriter) -> None:
             words = [self.index.words.at(i) for i in range(self.counts.size)]
-            shares = self._reader.name_shares([word.capitalize() for word in words])
-            out["spellings"] = np.where(
-                shares > MOSTLY_A_NAME, -1, self._store.view(WordNet).forms.find(words)
-            )
+            senses = wordnet.senses([f"{word}@{language}" for word in words] if is_foreign else words)
+            is_word = self._reader.name_shares([word.capitalize() for word in words]) <= MOSTLY_A_NAME
+            senses = rows.only(senses, is_word & (is_foreign | (wordnet.forms.find(words) >= 0)))
+            out.save_rows("senses", [rows.times(senses, 1 / guessing.commonness(wordnet, senses))])
 
-        name = f"context-spellings-3-{self.counts.size}-{stemmer_version()}"
+        keys = {
+            "wordnet",
+            self.index.key,
+            "wikipedia",
+            "alignment",
+            f"lexicon:{language}",
+        } & self._store.sources.keys()
         return self._store.cached(
-            name, {"wordnet", self.index.key} | {"wikipedia", "alignment"} & self._store.sources.keys(), build
-        )["spellings"]
+            f"context-senses-1-{self.counts.size}-{stemmer_version()}-{self.index.source.folder.name}",
+            keys,
+            build,
+        ).load("senses", WeightedRows)

@@ -51,10 +51,14 @@ class Calibrated(NamedTuple):
     noise: float
 
     def scores(self, left: Ints, right: Ints) -> Floats:
-        return np.asarray(np.maximum(self.vectors.cosines(left, right) + self.noise, 0) / (1 + self.noise))
+        return calibrated(self.vectors.cosines(left, right), self.noise)
 
     def shares(self) -> list[Share]:
         return [Share(1, "the model")]
+
+
+def calibrated(cosines: Floats, noise: float) -> Floats:
+    return np.asarray(np.maximum(cosines + noise, 0) / (1 + noise))
 
 
 class Calibration:

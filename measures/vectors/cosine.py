@@ -4,7 +4,8 @@ Vectors are kept at unit length in fixed point. Integer sums do not depend on th
 scores the same either way round, in a batch and in a matrix, and the entries need no sorting.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from relatum.measures.reading import limited
 from relatum.measures.vectors.memory import VectorCache
 
 UNIT = float(1 << 30)
+GRAIN = 1 << 15  # Entries that are multiples of this fit in 16 bits.
 
 
 class Vector(NamedTuple):
@@ -29,6 +31,9 @@ class Vector(NamedTuple):
     @property
     def nbytes(self) -> int:
         return 600 + 8 * len(self.ids)
+
+
+_EMPTY = Vector(np.empty(0, np.int32), np.empty(0, np.int32), 0)
 
 
 class Vectors(NamedTuple):
@@ -43,6 +48,15 @@ class Vectors(NamedTuple):
     def at(self, i: int) -> Vector:
         span = slice(self.starts[i], self.starts[i + 1])
         return Vector(self.ids[span], self.values[span], int(self.squares[i]))
+
+    def each(self) -> Iterator[Vector]:
+        """Copies, which keep none of the others in memory."""
+        for (start, end), square in zip(pairwise(self.starts.tolist()), self.squares.tolist(), strict=True):
+            yield (
+                Vector(self.ids[start:end].copy(), self.values[start:end].copy(), square)
+                if start < end
+                else _EMPTY
+            )
 
 
 def unit(sparse: Sparse) -> Vector:
@@ -59,6 +73,20 @@ def units(pieces: Sequence[WeightedRows]) -> Vectors:
     firsts = offsets([len(piece.starts) - 1 for piece in pieces])
     in_threads(lambda i: _normalise_rows(*pieces[i], vectors[:4], firsts[i]), range(len(pieces)))
     return vectors
+
+
+def side_by_side(blocks: Sequence[tuple[WeightedRows, int, Floats]]) -> Vectors:
+    """Vectors of unit length from blocks: their rows, their first dimension, and each row's weight."""
+    sizes = np.array([np.diff(rows.starts) * (weights > 0) for rows, _, weights in blocks])
+    starts = offsets(sizes.sum(axis=0))
+    ids, values = np.empty((2, starts[-1]), np.int32)
+    squares, ends = np.zeros(len(starts) - 1), starts[:-1].copy()
+    shares = np.array([weights for _, _, weights in blocks]) * (sizes > 0)
+    for (rows, first, _), lengths in zip(
+        blocks, np.sqrt(shares / np.maximum(sum(shares), 1e-300)), strict=True
+    ):
+        _place(*rows, first, lengths, ends, ids, values, squares)
+    return Vectors(starts, ids, values, squares)
 
 
 def join(vectors: Sequence[Vector]) -> Vectors:
@@ -97,6 +125,14 @@ class VectorMeasure(Measure[Vectors]):
 
     def resolve(self, terms: Sequence[str]) -> Vectors:
         return join(self.cache.get(terms))
+
+    def spooled(self, blocks: Iterable[Sequence[str]]) -> Callable[[Sequence[int]], Vectors]:
+        from relatum.measures.vectors.spool import Spool
+
+        spool = Spool()
+        for terms in blocks:
+            spool.add(self.resolve(terms))
+        return spool.read
 
     def compare(self, resolved: Vectors, left: Ints, right: Ints) -> Floats:
         return limited(cosines(resolved, left, right, self.dimensions), resolved.limits, left, right)
@@ -146,7 +182,15 @@ def cosines(vectors: Vectors, left: Ints, right: Ints, dimensions: int) -> Float
     """The cosine of each pair; or of every pair, if `left` is a column. NaN where a vector is empty."""
     if left.ndim == 2:
         return _cosine_grid(vectors, left[:, 0], right, dimensions)
-    return _cosines(pair_overlaps(*vectors[:3], left, right, dimensions), vectors.squares, left, right)
+    return from_dots(
+        pair_overlaps(*vectors[:3], left, right, dimensions), vectors.squares[left], vectors.squares[right]
+    )
+
+
+def from_dots(dots: Floats, squares: Floats | float, others: Floats) -> Floats:
+    """Cosines, in place. NaN where a length is 0."""
+    with np.errstate(invalid="ignore"):
+        return np.minimum(np.divide(dots, np.sqrt(squares * others), out=dots), 1.0, out=dots)
 
 
 def _cosine_grid(vectors: Vectors, rows: Ints, columns: Ints, dimensions: int) -> Floats:
@@ -185,16 +229,30 @@ def _normalise_rows(bounds: Ints, found: Ints, weights: Floats, vectors: tuple[A
 
 
 @kernel
-def _cosine(dot: float, square_a: float, square_b: float) -> float:
-    """NaN if either length is 0."""
-    return min(dot / np.sqrt(square_a * square_b), 1.0) if square_a * square_b > 0 else np.nan
-
-
-@kernel
-def _cosines(dots: Floats, squares: Floats, left: Ints, right: Ints) -> Floats:
-    for i in range(len(dots)):
-        dots[i] = _cosine(dots[i], squares[left[i]], squares[right[i]])
-    return dots
+def _place(
+    starts: Ints,
+    found: Ints,
+    weights: Floats,
+    first: int,
+    lengths: Floats,
+    ends: Ints,
+    ids: Ints,
+    values: Ints,
+    squares: Floats,
+) -> None:
+    """Write each row that has a length at that length, in grains, from its place in `ends` on."""
+    for row in range(len(lengths)):
+        own, total, square = weights[starts[row] : starts[row + 1]], 0.0, 0
+        if lengths[row] > 0:
+            for value in own:
+                total += value * value
+            scale, size = lengths[row] * UNIT / GRAIN / np.sqrt(max(total, 1e-300)), len(own)
+            source, some, fixed = found[starts[row] :], ids[ends[row] :], values[ends[row] :]
+            for i in range(size):
+                grains = np.int32(own[i] * scale + 0.5)
+                some[i], fixed[i], square = source[i] + first, grains * GRAIN, square + int(grains * grains)
+            ends[row] += size
+            squares[row] += square * float(GRAIN * GRAIN)
 
 
 @kernel
@@ -227,4 +285,5 @@ def _grid(
             for k in range(np.uint64(index[ids[i]]), np.uint64(index[ids[i] + 1])):
                 dots[holders[k]] += value * amounts[k]
         for j in range(len(columns)):
-            scores[r, j], dots[j] = _cosine(dots[j], squares[rows[r]], squares[columns[j]]), 0
+            lengths = np.sqrt(squares[rows[r]] * squares[columns[j]])
+            scores[r, j], dots[j] = min(dots[j] / lengths, 1.0) if lengths > 0 else np.nan, 0

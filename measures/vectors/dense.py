@@ -6,6 +6,7 @@ import numpy as np
 
 from relatum.core.arrays import Floats, Ints, unit_rows
 from relatum.core.kernels import in_threads, kernel, spans
+from relatum.measures.vectors.cosine import from_dots
 
 UNIT = 32_767
 
@@ -34,8 +35,11 @@ class Dense(NamedTuple):
                 lambda span: _dots(self.rows, left[span], right[span]), spans(len(left), 4096)
             )
             dots = np.concatenate([[], *pieces])
-        with np.errstate(invalid="ignore"):
-            return np.asarray(np.clip(dots / np.sqrt(self.squares[left] * self.squares[right]), -1, 1))
+        return np.maximum(from_dots(dots, self.squares[left], self.squares[right]), -1)
+
+    def against(self, one: "Dense") -> Floats:
+        """The cosine of each row with the first of `one`."""
+        return np.maximum(from_dots(_against(self.rows, one.rows[0]), one.squares[0], self.squares), -1)
 
 
 def closeness(rows: Ints, vector: Ints) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from cachetools import LRUCache
 
-from relatum.core.kernels import in_threads, spans
+from relatum.core.kernels import CORES, in_threads
 from relatum.core.locks import hold_at_fork
 from relatum.graph.store.snapshot import Store
 
@@ -44,7 +44,7 @@ class VectorCache(Generic[V]):
             except KeyError:
                 found = {term: vectors[key, term] for term in terms if (key, term) in vectors}
         missing = [term for term in dict.fromkeys(terms) if term not in found]
-        step = self._step if self._step > SAMPLE else min(self._step, spans(len(missing), 1)[0].stop)
+        step = min(self._step, max(self._step // 4, -(-len(missing) // CORES)))
         chunks = [missing[i : i + step] for i in range(0, len(missing), step)]
         found.update(zip(missing, chain(*in_threads(self._remember, chunks)), strict=True))
         return [found[term] for term in terms]

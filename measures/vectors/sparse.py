@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from relatum.core.arrays import Floats, Ints, Sparse, WeightedRows, owners
+from relatum.core.arrays import Floats, Ints, Sparse, WeightedRows, frozen, owners
 from relatum.core.kernels import kernel, scratch
 
 Matrix: TypeAlias = tuple[Ints, Ints, Floats]  # As `WeightedRows`.
@@ -29,7 +29,15 @@ def product(
     reach = np.bincount(owners(left.starts), right.starts[left.ids + 1] - right.starts[left.ids])
     room = int(np.minimum(reach, min(top, columns)).sum())
     work = dense[:columns], touched, values
-    return WeightedRows(*_product((*left[:2], weights), (*right,), top, floor, descending, room, work))
+    left = WeightedRows(left.starts, left.ids.astype(np.int32, copy=False), weights)
+    right = right._replace(
+        ids=right.ids.astype(np.int32, copy=False), weights=np.asarray(right.weights, np.float32)
+    )
+    return WeightedRows(*_product(_read_only(left), _read_only(right), top, floor, descending, room, work))
+
+
+def _read_only(rows: WeightedRows) -> Matrix:
+    return frozen(rows.starts), frozen(rows.ids), frozen(rows.weights)
 
 
 def times(vector: Sparse, factor: float) -> Sparse:

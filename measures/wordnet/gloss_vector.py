@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from relatum.core.arrays import NOTHING, Floats, Ints, Sparse, WeightedRows, largest, owners, stack, sums
+from relatum.core.arrays import Floats, Ints, Sparse, WeightedRows, distinct, owners, stack, sums
 from relatum.core.kernels import in_threads
 from relatum.core.overlaps import row_overlaps
 from relatum.core.progress import task
@@ -16,6 +16,7 @@ from relatum.graph.store.cache import CacheWriter
 from relatum.graph.terms import synset_name
 from relatum.graph.wordnet.glosses import GROUPS
 from relatum.measures.explanation import Reasons
+from relatum.measures.vectors import rows
 from relatum.measures.vectors.cosine import VectorMeasure, Vectors, cosines, units
 from relatum.measures.vectors.sparse import product
 from relatum.measures.vectors.tables import table_name
@@ -24,7 +25,7 @@ from relatum.measures.wordnet.base import GlossMeasure
 PART_WEIGHTS = (1.5, 1.0, 0.5)  # A synset's lemmas, its definition and its examples.
 # Of a neighbour that is alone in its group. Each of n has this over the cube root of n.
 NEIGHBOUR_WEIGHT = 0.6
-LEAST_GLOSSES, SMOOTHING, WORD_CONTEXTS, GLOSS_WORDS = 5, 0.75, 150, 400
+LEAST_GLOSSES, SMOOTHING, WORD_CONTEXTS = 5, 0.75, 150
 CLEAR_SENSE = 0.8  # A word with this prior for a synset stands for it.
 POOL = 150
 
@@ -33,14 +34,15 @@ class GlossVector(GlossMeasure[Vectors], VectorMeasure):
     """The cosine of the co-occurrence vectors of two terms' glosses (Patwardhan and Pedersen 2006).
 
     A word's vector is its co-occurrence with other words over all glosses, as positive PMI or as counts
-    (`weighting`). A synset's is the idf-weighted sum over the words of its own and its neighbours' glosses.
-    A term's is the sum over its senses, each times the root of its prior, cut to the `top` entries.
+    (`weighting`). A synset's is the idf-weighted sum over the top `words` of its own and its neighbours'
+    glosses. A term's is the sum over its senses, each times the root of its prior, cut to the `top` entries.
     """
 
     name = "gloss-vector"
 
     weighting: Literal["pmi", "counts"] = "pmi"
     top: Annotated[int, 1, 100_000] = 1_000
+    words: Annotated[int, 1, 100_000] = 400
 
     def setup(self) -> None:
         super().setup()
@@ -66,28 +68,32 @@ class GlossVector(GlossMeasure[Vectors], VectorMeasure):
 
     def of_synset(self, node: int) -> Sparse:
         """The vector of one sense, without those of its words that often mean something else."""
+        return self.of_senses(stack([(np.array([node]), np.ones(1))]), [self.ambiguous_words(node)]).row(0)
+
+    def ambiguous_words(self, node: int) -> str:
         lemmas = self.glosses.wordnet.words_of(node)
         starts, ids, priors = self.glosses.wordnet.senses(lemmas)
-        ambiguous = compress(lemmas, sums(owners(starts), priors * (ids == node), len(lemmas)) < CLEAR_SENSE)
-        return self._expand(stack([(np.array([node]), np.ones(1))]), self.glosses.terms(ambiguous)).row(0)
+        return " ".join(
+            compress(lemmas, sums(owners(starts), priors * (ids == node), len(lemmas)) < CLEAR_SENSE)
+        )
 
-    def fit(self, nodes: Ints, others: Sparse, word: str) -> Floats:
-        """The cosine of each of a word's senses with some other synsets. The word itself does not count."""
-        rows = stack(
-            [(others[0], np.sqrt(others[1])), *((nodes[i : i + 1], np.ones(1)) for i in range(len(nodes)))]
-        )
-        vectors, places = (
-            units([self._expand(rows, self.glosses.terms([word]))]),
-            np.arange(1, len(nodes) + 1, dtype=np.int32),
-        )
-        return np.nan_to_num(cosines(vectors, places * 0, places, self.dimensions))
+    def fit(self, senses: WeightedRows, others: WeightedRows, words: Sequence[str]) -> Floats:
+        """The cosine of each of each word's senses with its row of other synsets. The word does not count."""
+        if not len(senses.ids):
+            return np.empty(0)
+        used, row = np.unique(owners(senses.starts), return_inverse=True)
+        each = [(senses.ids[i : i + 1], np.ones(1)) for i in range(len(row))]
+        both = stack([*map(others.row, used.tolist()), *each])
+        vectors = units([self.of_senses(both, [words[i] for i in (*used.tolist(), *used[row].tolist())])])
+        places = np.arange(len(used), len(used) + len(row), dtype=np.int32)
+        return np.nan_to_num(cosines(vectors, row.astype(np.int32), places, self.dimensions))
 
     def own_dimensions(self, terms: Sequence[str]) -> Ints:
         return self.glosses.terms(terms)
 
-    def of_senses(self, nodes: Ints, priors: Floats) -> Sparse:
-        """The vector of a term with these senses."""
-        return self._expand(WeightedRows(np.array([0, len(nodes)]), nodes, np.sqrt(priors))).row(0)
+    def of_senses(self, senses: WeightedRows, left_out: Sequence[str] = ()) -> WeightedRows:
+        """The vectors of terms with these senses and priors, each perhaps without some words."""
+        return self._expand(senses._replace(weights=np.sqrt(senses.weights)), left_out)
 
     def of_each(self, nodes: Ints) -> WeightedRows:
         return self._expand(WeightedRows(np.arange(len(nodes) + 1), nodes, np.ones(len(nodes))))
@@ -96,12 +102,14 @@ class GlossVector(GlossMeasure[Vectors], VectorMeasure):
         senses = self.weighted_senses(terms, min(self.lookup, "inflected", key=LADDER.index))
         return senses._replace(weights=np.sqrt(senses.weights))
 
-    def _expand(self, senses: WeightedRows, left_out: Ints = NOTHING[0]) -> WeightedRows:
+    def _expand(self, senses: WeightedRows, left_out: Sequence[str] = ()) -> WeightedRows:
         size = self.glosses.wordnet.names.size
-        words = product(product(senses, self._near, size, size), self._bags, self.dimensions, GLOSS_WORDS)
-        if len(left_out):
-            words = stack(
-                [(ids[kept := ~np.isin(ids, left_out)], weights[kept]) for ids, weights in words.rows()]
+        words = product(product(senses, self._near, size, size), self._bags, self.dimensions, self.words)
+        if any(left_out):
+            terms = {text: self.glosses.terms([text]).tolist() for text in {*left_out}}
+            unwanted = [row << 32 | term for row, text in enumerate(left_out) for term in terms[text]]
+            words = rows.kept(
+                words, ~np.isin(owners(words.starts).astype(np.int64) << 32 | words.ids, unwanted)
             )
         return product(words, self._contexts, self.dimensions, self.top)
 
@@ -143,9 +151,7 @@ class GlossVector(GlossMeasure[Vectors], VectorMeasure):
 
         texts, neighbours, size = self.glosses.texts, self.glosses.neighbours, self.glosses.wordnet.names.size
         content = texts.ids >= self.glosses.stops
-        used = np.unique(
-            owners(texts.starts)[content].astype(np.int64) * self.dimensions + texts.ids[content]
-        )
+        used = distinct(owners(texts.starts)[content].astype(np.int64) * self.dimensions + texts.ids[content])
         parts, terms = np.divmod(used, self.dimensions)
         bags = csr_array((np.take(PART_WEIGHTS, parts % 3), (parts // 3, terms)), (size, self.dimensions))
         held = (bags > 0).astype(np.float64)
@@ -170,11 +176,13 @@ class GlossVector(GlossMeasure[Vectors], VectorMeasure):
             counts.eliminate_zeros()
         else:
             counts.data *= idf[counts.indices]
-        rows = WeightedRows(counts.indptr, counts.indices, counts.data)
-        return stack([largest(*row, WORD_CONTEXTS) for row in rows.rows()])
+        return rows.merged(
+            WeightedRows(counts.indptr.astype(np.int64), counts.indices, counts.data),
+            self.dimensions,
+            WORD_CONTEXTS,
+        )
 
 
-def _unit_rows(rows: WeightedRows) -> WeightedRows:
-    row = owners(rows.starts)
-    weights = rows.weights / np.sqrt(np.bincount(row, rows.weights**2))[row]
-    return WeightedRows(rows.starts.astype(np.int64), rows.ids.astype(np.int32), weights.astype(np.float32))
+def _unit_rows(matrix: WeightedRows) -> WeightedRows:
+    starts, ids, weights = rows.of_length(matrix, np.ones(len(matrix.starts) - 1))
+    return WeightedRows(starts.astype(np.int64), ids.astype(np.int32), weights.astype(np.float32))

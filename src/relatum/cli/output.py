@@ -5,20 +5,22 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TextIO, TypeAlias
 
 from relatum.core.errors import InputError
 from relatum.files.cells import number
+from relatum.files.columns import Columns
 from relatum.files.opening import uncompressed
 from relatum.files.saving import replacing
 from relatum.text.forms import printable
 
-ROWS_FOR_WIDTHS = 1000
+ROWS_FOR_WIDTHS, FEW_ROWS = 1_000, 10_000
 
 Rows: TypeAlias = Iterable[Sequence[object]]
 
@@ -39,29 +41,58 @@ def write_rows(columns: Sequence[str], rows: Rows, style: Format, out: TextIO | 
 
 
 def write_chunks(
-    columns: Sequence[str], chunks: Iterable[Rows], style: Format, out: TextIO | None = None
+    columns: Sequence[str], chunks: Iterable[Rows | Columns], style: Format, out: TextIO | None = None
 ) -> None:
     """Each chunk is passed on before the next is made. The first is made before anything is written."""
     stream, rest = out or sys.stdout, iter(chunks)
-    first = iter(next(rest, ()))
+    first = _rows(next(rest, ()))
     top = list(islice(first, ROWS_FOR_WIDTHS))
 
-    def rows() -> Iterator[Sequence[object]]:
+    def flushed() -> Iterator[Rows | Columns]:
         for chunk in chain([chain(top, first)], rest):
-            yield from chunk
+            yield chunk
             stream.flush()
 
-    if style is Format.json:
-        _write_json(columns, rows(), stream)
-    elif style is Format.jsonl:
-        stream.writelines(f"{to_json(dict(zip(columns, row, strict=True)))}\n" for row in rows())
+    if style in (Format.json, Format.jsonl):
+        objects = (
+            to_json(dict(zip(columns, row, strict=True))) for chunk in flushed() for row in _rows(chunk)
+        )
+        stream.writelines(_as_list(objects) if style is Format.json else map("{}\n".format, objects))
     elif style is Format.table:
         widths = [max(len(_shown(value)) for value in column) for column in zip(columns, *top, strict=True)]
-        for row in chain([columns], rows()):
-            stream.write("  ".join(map(str.ljust, map(_shown, row), widths)).rstrip() + "\n")
+        for chunk in chain([[columns]], flushed()):
+            stream.writelines(_aligned(chunk, widths))
     else:
-        writer = csv.writer(stream, delimiter="," if style is Format.csv else "\t", lineterminator="\n")
-        writer.writerows(map(_cell, row) for row in chain([columns], rows()))
+        for chunk in chain([[columns]], flushed()):
+            stream.writelines(_delimited(chunk, "," if style is Format.csv else "\t"))
+
+
+def _rows(chunk: Rows | Columns) -> Iterator[Sequence[object]]:
+    return chunk.rows() if isinstance(chunk, Columns) else iter(chunk)
+
+
+def _aligned(chunk: Rows | Columns, widths: Sequence[int]) -> Iterator[str]:
+    if isinstance(chunk, Columns):
+        chunk = Columns(
+            own._replace(values=[_shown(value).ljust(width) for value in own.values])
+            for own, width in zip(chunk, widths, strict=True)
+        )
+        return ("  ".join(row).rstrip() + "\n" for row in chunk.rows())
+    return ("  ".join(map(str.ljust, map(_shown, row), widths)).rstrip() + "\n" for row in chunk)
+
+
+def _delimited(chunk: Rows | Columns, separator: str) -> Iterator[str]:
+    line: Callable[[Iterable[object]], str] = csv.writer(
+        SimpleNamespace(write=str), delimiter=separator, lineterminator="\n"
+    ).writerow
+    if not isinstance(chunk, Columns) or len(chunk[0].codes) < FEW_ROWS:
+        return (line(map(_cell, row)) for row in _rows(chunk))
+    ends = [separator] * (len(chunk) - 1) + ["\n"]
+    fields = (
+        own._replace(values=[line([_cell(value), ""])[:-2] + end for value in own.values])
+        for own, end in zip(chunk, ends, strict=True)
+    )
+    return iter([Columns(fields).joined()])
 
 
 def to_json(value: object) -> str:
@@ -93,12 +124,12 @@ def _shown(value: object) -> str:
     return printable(to_json(value) if isinstance(value, dict | list | tuple) else str(value))
 
 
-def _write_json(columns: Sequence[str], rows: Iterable[Sequence[object]], out: TextIO) -> None:
+def _as_list(objects: Iterable[str]) -> Iterator[str]:
     separator = "["
-    for row in rows:
-        out.write(f"{separator}\n  {to_json(dict(zip(columns, row, strict=True)))}")
+    for text in objects:
+        yield f"{separator}\n  {text}"
         separator = ","
-    out.write("[]\n" if separator == "[" else "\n]\n")
+    yield "[]\n" if separator == "[" else "\n]\n"
 
 
 _SUFFIXES = {

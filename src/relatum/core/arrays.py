@@ -87,10 +87,16 @@ def stack(rows: Sequence[Sparse]) -> WeightedRows:
     )
 
 
+def distinct(ids: Ints) -> Ints:
+    """As `np.unique`, which for many ids is far slower than a sort."""
+    ids = np.sort(ids)
+    return ids[np.append(True, ids[1:] != ids[:-1])[: len(ids)]]
+
+
 def totals(ids: Ints, amounts: Floats) -> Sparse:
     """The distinct ids, in order, and the sum of each one's amounts."""
-    distinct, places = np.unique(ids, return_inverse=True)
-    return distinct, sums(places, amounts, len(distinct))
+    found, places = np.unique(ids, return_inverse=True)
+    return found, sums(places, amounts, len(found))
 
 
 def largest(ids: Ints, values: Array, count: int) -> Sparse:
@@ -115,3 +121,10 @@ def unit_rows(matrix: Array) -> Floats:
     matrix = np.asarray(matrix, np.float64)
     lengths = np.sqrt((matrix * matrix).sum(axis=1, keepdims=True))
     return np.asarray(matrix / np.where(lengths > 0, lengths, 1))
+
+
+def enumerate_distinct(items: Sequence[Any]) -> tuple[list[Any], Ints]:
+    first: dict[Any, int] = {}
+    places = np.fromiter(map(first.setdefault, items, range(len(items))), np.int64, len(items))
+    rank = np.cumsum(places == np.arange(len(items)), dtype=np.int32) - 1
+    return list(first), rank[places]

@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
@@ -17,9 +19,21 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         facts = "\n".join(_facts(self._py_func, set()))
         return (*super()._index_key(signature, codegen), hashlib.sha256(facts.encode()).hexdigest())
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import its whole compiler, which is a third of a command's start."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
+        """Two processes that saved at once could give their signatures the same file."""
+        from filelock import FileLock
+
+        with suppress(OSError), FileLock(Path(self.cache_path, "kernels.lock"), timeout=5):
             super().save_overload(signature, compiled)
+
+    def is_empty(self) -> bool:
+        return not self._cache_file._load_index()
 
 
 def _facts(value: Any, seen: set[object]) -> Iterator[str]:

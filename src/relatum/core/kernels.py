@@ -27,10 +27,15 @@ hold_at_fork(global_compiler_lock)
 
 def kernel(function: F) -> F:
     """Compile `function` at its first call, keep the code on disk, and run it without the GIL."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # No folder can be written to, so each process compiles for itself.
         compiled._cache = KernelCache(function)
     return cast(F, compiled)
+
+
+def is_new(compiled: Any) -> bool:
+    """Whether a kernel has yet to be compiled, and will then be kept on disk."""
+    return isinstance(compiled._cache, KernelCache) and compiled._cache.is_empty()
 
 
 def scratch(name: str, size: int, dtype: DTypeLike) -> Array:

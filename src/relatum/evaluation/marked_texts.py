@@ -103,9 +103,7 @@ def _sense_keys() -> dict[str, str]:
     from relatum.ingest.wordnet import finding
     from relatum.ingest.wordnet.princeton import PrincetonFiles
 
-    files = PrincetonFiles(finding.find() or finding.download())
-    files.read()
-    return files.sense_keys
+    return PrincetonFiles(finding.find() or finding.download()).sense_keys()
 
 
 def _linked(path: Path) -> Iterator[MarkedText]:

@@ -2,9 +2,10 @@
 
 import os
 import shutil
+import tempfile
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 
 def existing(path: Path) -> Path:
@@ -33,3 +34,11 @@ def _temporary() -> Any:
     import tempfile
 
     return tempfile.TemporaryDirectory(prefix="relatum-")
+
+
+def temporary_file() -> BinaryIO:
+    """In the user's cache folder if that can be written to, since the system's may be held in memory."""
+    folder = cache_folder()
+    if can_create(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryFile(dir=folder if can_create(folder) else None)

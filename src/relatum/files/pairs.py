@@ -83,8 +83,10 @@ class PairFile:
 
     def pair(self, cells: list[str]) -> tuple[str, str]:
         """The terms of a row, without marks of their part of speech."""
-        a, b = normalize("NFC", cells[self.a]), normalize("NFC", cells[self.b])
-        return (MARK.sub("", a), MARK.sub("", b)) if self.marked else (a, b)
+        return self.term(cells[self.a]), self.term(cells[self.b])
+
+    def term(self, cell: str) -> str:
+        return MARK.sub("", normalize("NFC", cell)) if self.marked else normalize("NFC", cell)
 
     def scored(self) -> Iterator[tuple[int, list[str], float]]:
         """Each row's line, cells and score, which is NaN where the file gives none."""

@@ -1,9 +1,10 @@
 """From the lines of a delimited file to rows of cells: the separator, quotes and comments."""
 
 import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,6 +16,7 @@ from relatum.files.opening import Pause, display_name, open_text
 
 PUNCTUATION = "\t;,|"
 SEPARATORS = PUNCTUATION + " :"
+FIRST_LINES, STRETCH = 5_000, 24_000_000  # After so many lines, so many characters are offered at once.
 
 Row: TypeAlias = tuple[int, list[str]]  # The number of its first line, and its cells.
 Line: TypeAlias = tuple[int, str]
@@ -31,22 +33,38 @@ class Comment(list[str]):
 PAUSE = Comment()
 
 
-def read_lines(path: Path, encoding: str, longest: int, *, pauses: bool = False) -> Iterator[Line]:
-    """With `pauses`, an empty text marks each place where a pipe's writer has stopped for now."""
+def read_lines(
+    path: Path,
+    encoding: str,
+    longest: int,
+    *,
+    pauses: bool = False,
+    take: Callable[[str], bool] | None = None,
+) -> Iterator[Line]:
+    """With `pauses`, an empty text marks each place where a pipe's writer has stopped for now.
+
+    `take` is offered long stretches of lines. An empty text also stands for each that it accepts.
+    """
     name = display_name(path)
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".json", ".jsonl"):
         raise InputError(f"{name} is not a delimited text file. Save it as CSV, in UTF-8.")
     csv.field_size_limit(max(csv.field_size_limit(), longest))
     with open_text(path, encoding, pauses=pauses) as file:
-        line = 0
+        line, quotes, ahead = 0, 0, io.StringIO()
         while True:
             try:
-                if not (text := file.readline(longest + 1)):
+                text = ahead.readline(longest + 1)
+                if not text and take and line >= FIRST_LINES and quotes % 2 == 0 and str(path) != "-":
+                    if (stretch := file.read(STRETCH) + file.readline(longest + 1)) and take(stretch):
+                        yield (line := line + stretch.count("\n")), ""
+                        continue
+                    text = (ahead := io.StringIO(stretch)).readline(longest + 1)
+                if not (text := text or file.readline(longest + 1)):
                     return
             except Pause:
                 yield line, ""
                 continue
-            line += 1
+            line, quotes = line + 1, quotes + text.count('"')
             if len(text) > longest:
                 raise LimitError(
                     f"{name}, line {line}: a line has at most {longest:,} characters. "

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from relatum.core.errors import InputError
 from relatum.core.progress import log
 from relatum.files.cells import are_numbers, is_name, number
+from relatum.files.columns import Columns
 from relatum.files.opening import display_name
 from relatum.files.rows import (
     PAUSE,
@@ -40,13 +41,39 @@ def on_lines(numbers: Sequence[int]) -> str:
     return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
 
 
+class _Stretches:
+    """Those that a table has taken whole from its reader. It takes none until it is read by columns."""
+
+    def __init__(self) -> None:
+        self.table: DelimitedFile | None = None
+        self.taken: list[Columns] = []
+
+    def take(self, text: str) -> bool:
+        columns = self.table and Columns.parse(text, self.table.separator, self.table.width)
+        if not (self.table and columns) or any(
+            map(columns.has_row, ([""] * len(columns), self.table.header or [""] * len(columns)))
+        ):
+            return False
+        if sum(max(map(len, column.values), default=0) + 1 for column in columns) > MAX_LINE_LENGTH:
+            return False
+        self.taken.append(columns)
+        return True
+
+
 class DelimitedFile:
     """A file's layout and, once through, its rows: each is (line number, `width` stripped cells)."""
 
     def __init__(
-        self, name: str, separator: str, header: list[str] | None, first: Sequence[Row], rest: Iterator[Row]
+        self,
+        name: str,
+        separator: str,
+        header: list[str] | None,
+        first: Sequence[Row],
+        rest: Iterator[Row],
+        stretches: _Stretches | None = None,
     ) -> None:
         self.name, self.separator, self._rows = name, separator, chain(first, rest)
+        self._stretches = stretches or _Stretches()
         self.sample = _data(first)  # The first rows of data.
         rows = [cells for _, cells in self.sample]
         if header and separator == "\t" and {*map(len, rows)} == {len(header) + 1} and self.numeric(0):
@@ -64,15 +91,25 @@ class DelimitedFile:
 
     def chunks(self, most: int) -> Iterator[list[list[str]]]:
         """The rows' cells, some at a time. From a pipe, those that have come when its writer stops."""
+        return filter(None, self._chunks(most))
+
+    def columns(self, most: int) -> Iterator[Columns]:
+        """As `chunks`. Plain stretches of a long file are read at once, and may have more rows."""
+        self._stretches.table, taken = self, self._stretches.taken
+        for rows in self._chunks(most):
+            yield from [Columns.of(rows)] if rows else ()
+            while taken:
+                yield taken.pop(0)
+
+    def _chunks(self, most: int) -> Iterator[list[list[str]]]:
         chunk: list[list[str]] = []
         for _, cells in self._checked():
             if cells is not PAUSE:
                 chunk.append(cells)
-            if chunk and (cells is PAUSE or len(chunk) == most):
+            if cells is PAUSE or len(chunk) == most:
                 yield chunk
                 chunk = []
-        if chunk:
-            yield chunk
+        yield chunk
 
     def _checked(self) -> Iterator[Row]:
         width, header, repeats = self.width, self.header, []
@@ -162,7 +199,8 @@ def read_table(
     Unless `header` says, a row at the top is the header if `recognise` knows its cells as column names, or
     if it has text above a column of numbers. A list has columns only with a header, or if all lines split.
     """
-    name, lines = display_name(path), read_lines(path, encoding, MAX_LINE_LENGTH, pauses=pauses)
+    name, stretches = display_name(path), _Stretches()
+    lines = read_lines(path, encoding, MAX_LINE_LENGTH, pauses=pauses, take=stretches.take)
     top = _top(lines, recognise, is_list)
     if top and (declared := _DECLARED.fullmatch(top[0][1])):
         separator, top = separator or declared[1], top[1:]
@@ -191,10 +229,15 @@ def read_table(
         log.warning("%s: the table starts on line %d; what is above it is left out.", name, start)
     if names:
         return DelimitedFile(
-            name, separator, names[1], [row for row in rows if row[0] > start or row[1] is PAUSE], rest
+            name,
+            separator,
+            names[1],
+            [row for row in rows if row[0] > start or row[1] is PAUSE],
+            rest,
+            stretches,
         )
     kept = [row for row in rows if row[0] >= start or isinstance(row[1], Comment)]
-    return DelimitedFile(name, separator, None, kept, rest)
+    return DelimitedFile(name, separator, None, kept, rest, stretches)
 
 
 def read_documents(path: Path, encoding: str) -> DelimitedFile:

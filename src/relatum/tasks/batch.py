@@ -1,12 +1,14 @@
 """Scoring a file of pairs, a chunk at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import chain, compress, islice
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
 
+from relatum.core.arrays import Floats, Ints, enumerate_distinct
+from relatum.files.columns import Column, Columns
 from relatum.files.pairs import PairFile
 from relatum.measures import scoring
 from relatum.measures.base import Measure
@@ -15,8 +17,6 @@ from relatum.tasks.lookup import Reading, doubtful
 
 PAIRS_AT_ONCE = 200_000
 TERMS_KEPT = 1_000_000
-
-Pairs = list[tuple[str, str]]
 
 
 class Batch:
@@ -42,8 +42,8 @@ class Batch:
         own = ["a", "b", "measure", "score"]
         return own + self._file.table.names(self._file.others, own)
 
-    def chunks(self) -> Iterator[Iterator[tuple[object, ...]]]:
-        return map(self._chunk, self._file.table.chunks(PAIRS_AT_ONCE))
+    def chunks(self) -> Iterator[Columns]:
+        return map(self._chunk, self._file.table.columns(PAIRS_AT_ONCE))
 
     def summary(self) -> list[str]:
         """For each measure, the pairs without a score, and the terms unknown, guessed or corrected."""
@@ -58,50 +58,42 @@ class Batch:
             )
         return lines
 
-    def _chunk(self, rows: list[list[str]]) -> Iterator[tuple[object, ...]]:
-        file = self._file
-        pairs = list(map(file.pair, rows))
-        cells = list(zip(*rows, strict=True))
-        others = [cells[column] for column in file.others]
-        self._pairs += len(pairs)
-        self._incomplete += len(pairs) - sum(map(all, pairs))
-        by_measure = [
-            zip(
-                cells[file.a],
-                cells[file.b],
-                [name] * len(pairs),
-                self._scores(pairs, name),
-                *others,
-                strict=True,
-            )
-            for name in self._measures
-        ]
-        return chain.from_iterable(zip(*by_measure, strict=True))
-
-    def _scores(self, pairs: Pairs, name: str) -> list[float]:
-        measure, flat = self._measures[name], [*chain.from_iterable(pairs)]
-        if self._texts:
-            of_texts = scoring.text_scores(measure, flat)
-            self._unscored[name] += int(np.isnan(of_texts).sum())
-            return [*of_texts.tolist()]
-        scores = (
-            scores_on_cluster(measure, flat, self._cluster)
-            if self._cluster
-            else scoring.scores(measure, flat)
+    def _chunk(self, given: Columns) -> Columns:
+        file, count = self._file, len(self._measures)
+        a, b = given[file.a], given[file.b]
+        terms, codes = enumerate_distinct([*map(file.term, (*a.values, *b.values))])
+        left, right = codes[a.codes], codes[len(a.values) + b.codes]
+        self._pairs += len(left)
+        self._incomplete += int((a.equals("") | b.equals("")).sum())
+        scores = np.column_stack([self._scores(terms, left, right, name) for name in self._measures])
+        distinct, places = np.unique(scores.ravel(), return_inverse=True)
+        names = Column([*self._measures], np.tile(np.arange(count), len(left)))
+        a, b, *others = (
+            given[i]._replace(codes=np.repeat(given[i].codes, count)) for i in (file.a, file.b, *file.others)
         )
-        unscored = np.isnan(scores)
-        self._unscored[name] += int(unscored.sum())
-        terms = [term for term in dict.fromkeys(chain.from_iterable(compress(pairs, unscored))) if term]
-        unknown = dict.fromkeys(compress(terms, ~scoring.known(measure, terms)), "")
-        found = [Reading(term, "unknown", "", []) for term in unknown]
-        for reading in (
-            *found,
-            *doubtful(measure, [term for term in dict.fromkeys(flat) if term not in unknown]),
-        ):
+        return Columns([a, b, names, Column(distinct.tolist(), places), *others])
+
+    def _scores(self, terms: list[str], left: Ints, right: Ints, name: str) -> Floats:
+        measure, flat = self._measures[name], Column(terms, np.column_stack([left, right]).ravel())
+        if self._texts:
+            scores = scoring.text_scores(measure, [*flat.cells()])
+        elif self._cluster:
+            scores = scores_on_cluster(measure, [*flat.cells()], self._cluster)
+        else:
+            scores = scoring.scores_at(measure, terms, left, right)
+        self._unscored[name] += int(np.isnan(scores).sum())
+        if not self._texts:
+            unscored = dict.fromkeys(flat.codes.reshape(-1, 2)[np.isnan(scores)].ravel().tolist())
+            self._note(name, terms, [terms[code] for code in unscored if terms[code]])
+        return scores
+
+    def _note(self, name: str, terms: Sequence[str], unscored: Sequence[str]) -> None:
+        measure = self._measures[name]
+        unknown = dict.fromkeys(compress(unscored, ~scoring.known(measure, unscored)))
+        readings = [Reading(term, "unknown", "", []) for term in unknown]
+        for reading in readings + doubtful(measure, [term for term in terms if term not in unknown]):
             if len(kept := self._doubtful[name, reading.status]) <= TERMS_KEPT:
                 kept[reading.term] = reading.form
-        values: list[float] = scores.tolist()
-        return values
 
 
 def some_terms(forms: Mapping[str, str], status: str) -> str:

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from relatum.core.arrays import enumerate_distinct
 from relatum.core.errors import MeasureError
 from relatum.measures.base import Measure
 from relatum.measures.hybrid.blend import Blend, Cosines
-from relatum.measures.inputs import documents, encode, enumerate_distinct, listed
+from relatum.measures.inputs import documents, encode, listed
 from relatum.measures.pretrained.calibration import Calibrated
 from relatum.measures.vectors.cosine import VectorMeasure, Vectors
 from relatum.measures.vectors.dense import Dense

@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relatum.core.arrays import Bools, Floats, Ints, WeightedRows, offsets, owners, select, sums
+from relatum.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    WeightedRows,
+    enumerate_distinct,
+    offsets,
+    owners,
+    select,
+    sums,
+)
 from relatum.core.kernels import in_threads
 from relatum.graph.reading.reader import Reader
 from relatum.graph.reading.wording import as_typed
@@ -15,7 +25,6 @@ from relatum.graph.wordnet.guessing import rarity
 from relatum.measures import scoring
 from relatum.measures.hybrid.hybrid import Hybrid
 from relatum.measures.hybrid.pretrained import Pretrained
-from relatum.measures.inputs import enumerate_distinct
 from relatum.measures.vectors.coverage import best_in_each, weighted_means
 from relatum.tasks.tags import LITERAL, Tag
 from relatum.text.forms import base_forms

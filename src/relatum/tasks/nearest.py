@@ -14,6 +14,7 @@ from relatum.core.arrays import Floats
 from relatum.graph.concepts.items import Items
 from relatum.graph.reading.reader import Reader
 from relatum.graph.reading.senses import has_capital
+from relatum.graph.reading.sources import LEAST_FAMILIAR, familiarity_gain
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import in_language, is_page, is_qualified, page_title, split_language, synset_name
 from relatum.graph.wikipedia.view import Wikipedia
@@ -28,9 +29,8 @@ from relatum.text.forms import base_forms, fold, squash
 from relatum.text.languages import language_code
 from relatum.text.spelling import is_variant
 
+MOST_SENSES = 6  # Of a word, those that tell what it is a form of.
 MOST_SEARCHED = 300  # For a larger k, every word or synset of the wordnet is scored.
-# Words of a lower familiarity are rare. Above it, a word gains this share of its score for each unit.
-LEAST_FAMILIAR, MOST_FAMILIAR, FAMILIARITY_GAIN = -2.5, 2.5, 0.05
 NAME_LOSS, PHRASE_LOSS, DERIVED_LOSS = 0.15, 0.07, 0.12
 LEAST_VOCABULARY = 5000  # With twice `k` more, this many words count as familiar in any wordnet.
 # An article has standing if this many link to it, or as many as to the wiki's thousandth.
@@ -74,11 +74,15 @@ def _nearest(
     like = members[0] if isinstance(term, TermSet) else cue
     unfiltered = rare and offensive
     prior = (lambda terms: np.zeros(len(terms))) if rare else partial(_prior, reader, like, int(k))
+    known = (None if rare or k > MOST_SEARCHED else measure.familiar(cue, int(k), prior)) or {}
     pool = [
         *(
-            measure.candidates(cue, int(k))
-            if unfiltered
-            else measure.shortlist(cue, min(int(k), MOST_SEARCHED), prior)
+            known
+            or (
+                measure.candidates(cue, int(k))
+                if unfiltered
+                else measure.shortlist(cue, min(int(k), MOST_SEARCHED), prior)
+            )
         )
     ]
     if k > MOST_SEARCHED:
@@ -90,7 +94,9 @@ def _nearest(
     pool = [other for other in dict.fromkeys(pool) if other not in (*members, cue)]
     priors = prior(pool)
     pool, priors = [*compress(pool, np.isfinite(priors))], priors[np.isfinite(priors)]
-    scores = scoring.against(measure, term, pool)
+    scores, unscored = np.array([*map(known.get, pool)], float), [known.get(other) is None for other in pool]
+    if any(unscored):
+        scores[unscored] = scoring.against(measure, term, [*compress(pool, unscored)])
     merits = scores + np.abs(scores) * priors
     order = sorted(np.flatnonzero(~np.isnan(scores)).tolist(), key=lambda i: (-merits[i], pool[i]))
     found: Iterable[tuple[str, float]] = ((pool[i], float(scores[i])) for i in order)
@@ -180,7 +186,7 @@ def _prior(reader: Reader, cue: str, k: int, terms: Sequence[str]) -> Floats:
     least = min(LEAST_FAMILIAR, reader.store.view(_familiarities)[-LEAST_VOCABULARY - 2 * k :][0])
     return np.where(
         known >= least,
-        FAMILIARITY_GAIN * (np.clip(known, LEAST_FAMILIAR, MOST_FAMILIAR) - MOST_FAMILIAR) - losses,
+        familiarity_gain(known) - losses,
         -np.inf,
     )
 
@@ -224,7 +230,7 @@ class _Repeats:
         word, forms, synsets = squash(term), {squash(term)}, []
         if self._wordnet:
             synsets = self._wordnet.senses([term]).ids.tolist()
-            forms |= {squash(self._wordnet.base_form(term, synset)) for synset in synsets}
+            forms |= {squash(self._wordnet.base_form(term, synset)) for synset in synsets[:MOST_SENSES]}
         if not synsets:
             forms |= {*base_forms(word, "n")}
         if self._reader.wiki and (not synsets or term != term.lower()):  # Two labels of one article.

@@ -4,7 +4,7 @@ import gc
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
@@ -14,7 +14,7 @@ from relatum.core.errors import DatabaseError, MissingSourceError, StoreError
 from relatum.core.progress import log, task
 from relatum.files.opening import File, absolute
 from relatum.graph.store.snapshot import FORMAT, MEMORY, Store
-from relatum.measures import registry, scoring
+from relatum.measures import registry
 from relatum.measures.base import Measure
 from relatum.measures.choosing import are_concepts
 from relatum.measures.inputs import encode
@@ -91,10 +91,12 @@ class Workspace:
             if missing.source != "wordnet":
                 raise
         from relatum.ingest import pipeline
+        from relatum.tasks.first_run import compiling
 
         log.warning("The store %s has no WordNet yet, so it is ingested now, once.", self.store.path)
-        self._switch(pipeline.ensure_wordnet(self.store.path))
-        return function(self.store)
+        with compiling():
+            self._switch(pipeline.ensure_wordnet(self.store.path))
+            return function(self.store)
 
     def measure(self, spec: str, /, **options: object) -> Measure[Any]:
         return self.use(lambda store: registry.measure(store, spec, **options))
@@ -133,15 +135,16 @@ class Workspace:
 
     def ingest(self, job: "Job", replace: bool) -> dict[str, Any]:
         from relatum.ingest import pipeline
+        from relatum.tasks.first_run import compiling, first_score
 
         def finish(store: Store) -> None:
-            # One score builds the default measure's caches, and compiles it.
             if job.key in ("wordnet", "vectors") and "wordnet" in store.sources:
                 with task("Preparing the first score"):
-                    scoring.scores(registry.measure(store, registry.DEFAULT), ["dog", "cat"])
+                    first_score(store)
 
         self._require_local("Ingest into a local store, and then push it to Neo4j.")
-        self._written(pipeline.ingest(self.store.path, job, replace=replace, finish=finish))
+        with compiling() if job.key == "wordnet" else nullcontext():
+            self._written(pipeline.ingest(self.store.path, job, replace=replace, finish=finish))
         return self.store.source(job.key).record()
 
     def ingest_lexicon(self, given: File | Iterable[File], encoding: str, replace: bool) -> dict[str, Any]:

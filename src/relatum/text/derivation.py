@@ -17,6 +17,11 @@ NEGATIONS = ("un", "non", "in", "im", "ir", "il", "dis", "anti")
 SHORTEST_STEM = 4
 SHORTEST_PART = 3
 
+_BY_LAST_LETTER = {
+    last[-1]: sorted((own for own in SUFFIXES if own[-1] == last[-1]), key=len) for last in SUFFIXES
+}
+_BY_FIRST_LETTER = {first[0]: [own for own in PREFIXES if own[0] == first[0]] for first in PREFIXES}
+
 
 def without_affix(word: str) -> Iterator[str]:
     """`word` less one affix, with the spelling that a suffix changes put back. Short affixes go first.
@@ -24,7 +29,7 @@ def without_affix(word: str) -> Iterator[str]:
     >>> list(without_affix("unaffordable"))[-3:]
     ['unafford', 'unafforde', 'affordable']
     """
-    for suffix in sorted(SUFFIXES, key=len):
+    for suffix in _BY_LAST_LETTER.get(word[-1:], ()):
         stem = word.removesuffix(suffix)
         if stem != word and len(stem) >= SHORTEST_STEM:
             yield stem
@@ -32,7 +37,7 @@ def without_affix(word: str) -> Iterator[str]:
                 yield stem[:-1] if stem[-1] == stem[-2] else stem + "e"
             if stem[-1] == "i":
                 yield stem[:-1] + "y"
-    for prefix in PREFIXES:
+    for prefix in _BY_FIRST_LETTER.get(word[:1], ()):
         if word.startswith(prefix) and len(word) - len(prefix) >= SHORTEST_STEM:
             yield word[len(prefix) :]
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from relatum.text.languages import localise
 
@@ -28,6 +29,13 @@ def fold(text: str, language: str = "") -> str:
     """
     text = localise(text, language) if language else text
     return " ".join(unicodedata.normalize("NFC", text).lower().replace("_", " ").split())
+
+
+def fold_each(texts: Sequence[str], language: str = "") -> list[str]:
+    """`fold` of each, in one pass. None may hold a NUL."""
+    return (
+        fold("\0".join(texts), language).replace(" \0", "\0").replace("\0 ", "\0").split("\0")[: len(texts)]
+    )
 
 
 def loosen(text: str) -> str:
