@@ -5,9 +5,15 @@ import csv
 import gc
 import os
 import platform
+import random
 import time
 from collections import defaultdict
 from pathlib import Path
+
+import relatum
+from relatum.core.arrays import best
+from relatum.graph.wordnet.usage import Usage
+from relatum.graph.wordnet.view import WordNet
 
 DATA = Path(os.environ.get("RELATUM_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -25,20 +31,25 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 
 
 class Timer:
-    """`with Timer() as t: ...`, then `t.seconds`."""
+    """`with Timer() as t: ...`, then `t.seconds`, or `t.processor` for the time of all threads."""
 
     def __enter__(self) -> "Timer":
         gc.collect()
-        self._start = time.perf_counter()
+        self._start, self._used = time.perf_counter(), time.process_time()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.seconds = time.perf_counter() - self._start
+        self.seconds, self.processor = time.perf_counter() - self._start, time.process_time() - self._used
+
+
+def rounded(number: float) -> str:
+    """To two digits, which is as far as two runs agree."""
+    return f"{float(f'{number:.2g}'):,.10g}"
 
 
 def duration(seconds: float) -> str:
     scale, unit = next((s, u) for s, u in ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (0, "ns")) if seconds >= s)
-    return f"{seconds / (scale or 1e-9):.3g} {unit}" if seconds < 1000 else f"{seconds:,.0f} s"
+    return f"{rounded(seconds / (scale or 1e-9))} {unit}"
 
 
 def header(*columns: str) -> None:
@@ -53,7 +64,7 @@ def row(*cells: object) -> None:
 
 def versus(work: str, ours: float, peer: str, theirs: float) -> None:
     """A row under `header("Work", "relatum", "Peer", "Ratio")`, from the seconds that each took."""
-    row(work, duration(ours), f"{peer}: {duration(theirs)}", f"{theirs / ours:,.1f}x")
+    row(work, duration(ours), f"{peer}: {duration(theirs)}", f"{rounded(theirs / ours)}x")
 
 
 def associations(first: str, last: str, least: int = 8) -> dict[str, set[str]]:
@@ -63,3 +74,10 @@ def associations(first: str, last: str, least: int = 8) -> dict[str, set[str]]:
         for line in csv.DictReader(file, delimiter="\t"):
             given[line["cue"]].add(line["response"])
     return {cue: words for cue, words in given.items() if first <= cue[0] <= last and len(words) >= least}
+
+
+def common_words(kb: relatum.Engine, rng: random.Random, count: int = 9000) -> list[str]:
+    """The wordnet's most familiar words, shuffled."""
+    store = kb._workspace.store
+    words = [*map(store.view(WordNet).forms.at, best(store.view(Usage).familiarity, count).tolist())]
+    return rng.sample(words, len(words))

@@ -7,6 +7,7 @@ import argparse
 import json
 import multiprocessing
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from harness import Timer, duration, header, row, scaled
+from harness import Timer, common_words, duration, header, row, scaled
 
 import relatum
 
@@ -74,16 +75,25 @@ def measure(store, seed):
     with Timer() as timer:
         kb.scores(pairs, measure="wlm-in")
     row("wlm-in, pairs of link targets", f"{PAIRS / timer.seconds:,.0f} a second")
-    words = list(dict.fromkeys(title.lower() for title in titles))[: WORDS + 2]
+    words = list(dict.fromkeys(title.lower() for title in titles))[: 11 * WORDS + 22]
     with Timer() as timer:
         kb.scores([(words.pop(), words.pop())], measure="wikiwalk")
     row("wikiwalk, first score", duration(timer.seconds))
     with Timer() as timer:
-        for pair in zip(words[::2], words[1::2], strict=True):
-            kb.scores([pair], measure="wikiwalk")
-    row("wikiwalk, a new word", duration(timer.seconds / len(words)))
+        for _ in range(WORDS // 2):
+            kb.scores([(words.pop(), words.pop())], measure="wikiwalk")
+    row("wikiwalk, a new word", duration(timer.seconds / WORDS))
     if "text" in source.counts:
         searching(kb, source, rng)
+    with Timer() as timer:
+        kb.ingest_wordnet()
+    row("Adding WordNet", duration(timer.seconds))
+    for whose, some in (("WordNet's", common_words(kb, random.Random(seed))), ("the wiki's", words)):
+        kb.scores(zip(some[-20::2], some[-19::2], strict=False))
+        some = some[: 10 * WORDS]
+        with Timer() as timer:
+            kb.scores(zip(some[::2], some[1::2], strict=False))
+        row(f"hybrid, processor time for a new word of {whose}", duration(timer.processor / len(some)))
     row("Memory after scoring, with mapped files", gigabytes(psutil.Process().memory_info().rss))
 
 

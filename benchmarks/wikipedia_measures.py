@@ -22,7 +22,7 @@ def wlm_in(kb: relatum.Engine, wiki: Wikipedia, rng: np.random.Generator) -> Non
 
     def by_sets(a: set[int], b: set[int]) -> float:
         if not (shared := len(a & b)):
-            return 0.0
+            return float(a is b)
         more, fewer = max(len(a), len(b)), min(len(a), len(b))
         return max(0.0, 1 - math.log(more / shared) / (log_total - math.log(fewer)))
 

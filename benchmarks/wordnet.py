@@ -88,7 +88,7 @@ def walks(kb: relatum.Engine, rng: random.Random) -> None:
     versus("`walk`, a new word", ours.seconds / len(words[8:]), "igraph", theirs.seconds / 6)
 
 
-def processes(store: str | None) -> None:
+def processes(store: str | None, rng: random.Random) -> None:
     command = [str(Path(sys.executable).with_name("relatum")), "score", "dog", "wolf"]
 
     def seconds(line: list[str]) -> float:
@@ -99,6 +99,12 @@ def processes(store: str | None) -> None:
     lines = (command + ["--store", store] * bool(store), [sys.executable, "-c", NLTK_FIRST_SCORE])
     ours, theirs = (statistics.median(seconds(line) for _ in range(scaled(5))) for line in lines)
     versus("`relatum score dog wolf`, whole process", ours, "NLTK", theirs)
+    with tempfile.TemporaryDirectory() as folder:
+        pairs = fresh(rng, rng.sample(sorted(wordnet.all_lemma_names("n")), 5000), 1_000_000)
+        Path(folder, "pairs.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in pairs))
+        line = [*command[:2], "--pairs", f"{folder}/pairs.tsv", "-m", "wup", "-o", f"{folder}/scores.tsv"]
+        whole = statistics.median(seconds(line + ["--store", store] * bool(store)) for _ in range(scaled(3)))
+    row(f"`score --pairs`, {len(pairs):,} rows, `wup`, whole process", duration(whole), "", "")
     with tempfile.TemporaryDirectory() as folder, Timer() as first:
         uncompiled = ["env", f"NUMBA_CACHE_DIR={folder}/compiled"] * (scaled(100) > 1)
         line = [*uncompiled, *command, "--store", f"{folder}/store"]
@@ -112,4 +118,4 @@ if __name__ == "__main__":
     with relatum.open(given.store) as engine:
         taxonomy(engine, random.Random(given.seed))
         walks(engine, random.Random(given.seed))
-    processes(given.store)
+    processes(given.store, random.Random(given.seed))

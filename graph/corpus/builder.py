@@ -15,7 +15,7 @@ from relatum.core.kernels import CORES, in_threads, kernel
 from relatum.core.progress import task
 from relatum.core.strings import Strings
 from relatum.graph.corpus.scanner import Scanned, Vocabulary, scan_bytes
-from relatum.graph.store.cache import CacheWriter
+from relatum.graph.store.cache import CacheWriter, load_array
 from relatum.graph.store.snapshot import Source
 from relatum.text.languages import localise, rule_mark
 from relatum.text.stems import STOP, stems
@@ -121,7 +121,7 @@ def _rewrite_parts(
     def rewrite(number: int) -> tuple[Ints, ...]:
         path = out.folder / f"{number}.part"
         with path.open("rb") as file:
-            words, tokens, sentences, documents = (np.load(file) for _ in range(4))
+            words, tokens, sentences, documents = (load_array(file) for _ in range(4))
         path.unlink()
         own, places = np.unique(terms[words], return_inverse=True)
         held, uses = _renumber(tokens, sentences[documents], places.astype(np.int32), len(own))

@@ -2,20 +2,33 @@
 
 import os
 import shutil
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from relatum.core.arrays import Array, WeightedRows, offsets
 from relatum.core.errors import StoreError
+from relatum.core.locks import hold_at_fork
 from relatum.files.folders import cache_folder, can_create
 from relatum.graph.store import integrity
 
 T = TypeVar("T", bound=tuple[Any, ...])
+
+
+# numpy parses a file's header as Python, which Python 3.11 can't do in two threads at once.
+_parsing = threading.Lock()
+hold_at_fork(_parsing)
+
+
+def load_array(file: Path | BinaryIO) -> Array:
+    """A path's is memory-mapped."""
+    with _parsing:
+        return np.asarray(np.load(file, mmap_mode="r" if isinstance(file, Path) else None))
 
 
 class Cache:
@@ -23,7 +36,7 @@ class Cache:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._arrays = {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
+        self._arrays = {path.stem: load_array(path) for path in folder.glob("*.npy")}
 
     def __getitem__(self, name: str) -> Array:
         return self._arrays[name]

@@ -6,7 +6,7 @@ import numpy as np
 
 from relatum.core.arrays import Floats
 from relatum.core.strings import Strings
-from relatum.graph.store.cache import CacheWriter
+from relatum.graph.store.cache import CacheWriter, load_array
 from relatum.graph.store.snapshot import Store
 from relatum.text.forms import base_forms
 from relatum.text.tokens import stop_words, words
@@ -22,7 +22,7 @@ class WordVectors:
     def __init__(self, store: Store) -> None:
         source = store.source("vectors")
         self.dimensions: int = source.details["dimensions"]
-        self._rows = np.load(source.folder / FILE, mmap_mode="r").reshape(-1, self.dimensions)
+        self._rows = load_array(source.folder / FILE).reshape(-1, self.dimensions)
         self._stops = stop_words(source.details["language"])
 
         def build(out: CacheWriter) -> None:

@@ -1,6 +1,7 @@
 """Which synset a word means: by its prior, its grammar, and the words around it."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from relatum.core.arrays import (
     Ints,
     Rows,
     WeightedRows,
+    best,
     enumerate_distinct,
-    largest,
     offsets,
     owners,
     stack,
+    sums,
 )
 from relatum.graph.reading.reader import Reader
 from relatum.graph.store.snapshot import Store
@@ -25,17 +27,19 @@ from relatum.measures.context.choices import Candidates, Span
 from relatum.measures.context.grammar import is_preposition, signs
 from relatum.measures.context.surroundings import Surroundings
 from relatum.measures.hybrid.pretrained import Pretrained
-from relatum.measures.vectors.cosine import Vector, Vectors, join, unit
+from relatum.measures.vectors import rows
+from relatum.measures.vectors.cosine import Vector, Vectors, join, units
 from relatum.measures.vectors.memory import VectorCache
 from relatum.measures.wordnet.gloss_vector import GlossVector
-from relatum.measures.wordnet.walks import Walk
+from relatum.measures.wordnet.rough_walks import RoughWalks
 from relatum.text.forms import fold
 from relatum.text.languages import language_code
 from relatum.text.passages import Passage, without_overlaps
 from relatum.text.stems import stems
 from relatum.text.tokens import stop_words
 
-ROUGH_WALK, WALK_ENTRIES, GLOSS_ENTRIES = 4, 160, 250
+ROUGH_WALK, WALK_ENTRIES, GLOSS_ENTRIES, GLOSS_WORDS = 1.5, 600, 600, 120
+COMMON_SYNSETS = 1_000
 LEAST_PRIOR = 0.004  # A rarer sense is no candidate.
 HALF_LINKS = 20  # With this many links, a word's commonest article says half of what it could.
 WINDOW = 3  # The words each way that the model reads with a mention.
@@ -46,10 +50,11 @@ class Senses:
 
     def __init__(self, store: Store) -> None:
         self._store, self.wordnet, self._reader = store, store.view(WordNet), store.view(Reader)
-        self._walk, self._glosses = Walk.of(store), GlossVector.of(store, top=GLOSS_ENTRIES)
+        self._glosses = GlossVector.of(store, top=GLOSS_ENTRIES, words=GLOSS_WORDS)
+        self._size = self.wordnet.names.size
         self._examples, self._stops = store.view(Examples), stop_words(self.wordnet.language)
         self._walks, self._gloss_vectors = (
-            VectorCache(store, self._walk_from),
+            VectorCache(store, self._walk_from, 64),
             VectorCache(store, self._gloss_of, 64),
         )
 
@@ -108,26 +113,31 @@ class Senses:
                         features[name] = np.zeros(len(nodes))
                     features[name][row] = 1
         context = Surroundings(wordnet, self.vectors, passage, spans, terms, senses)
-        features |= context.features() | self._modelled(passage, spans, senses)
+        features |= context.features(self._background) | self._modelled(passage, spans, senses)
         return Candidates(spans, Rows(starts, nodes), features, context.clues)
 
     def vectors(self, nodes: Ints) -> dict[str, tuple[Vectors, int]]:
         """Each synset's walk and gloss vector, with their numbers of dimensions."""
         keys = [*map(str, nodes.tolist())]
         return {
-            "walk": (join(self._walks.get(keys)), self._walk.dimensions),
+            "walk": (join(self._walks.get(keys)), self._size),
             "gloss": (join(self._gloss_vectors.get(keys)), self._glosses.dimensions),
         }
 
     def _walk_from(self, keys: Sequence[str]) -> Iterator[Vector]:
-        for key in keys:
-            walked = self._walk.spread(
-                np.array([int(key)], np.int32), np.ones(1), rough=ROUGH_WALK, one_sense=True
-            )
-            yield unit(largest(*walked, WALK_ENTRIES))
+        walks = self._store.view(RoughWalks).of(_each(keys), np.ones(len(keys), bool), ROUGH_WALK)
+        return units([rows.merged(walks, self._size, WALK_ENTRIES)]).each()
 
     def _gloss_of(self, keys: Sequence[str]) -> Iterator[Vector]:
-        return map(unit, self._glosses.of_each(np.array([*map(int, keys)], np.int32)).rows())
+        return units([self._glosses.of_senses(_each(keys))]).each()
+
+    @cached_property
+    def _background(self) -> Floats:
+        """The mean gloss vector of the commonest synsets."""
+        common = best(self.wordnet.counts(), COMMON_SYNSETS)
+        weights = np.sqrt(self.wordnet.counts()[common] + 1)
+        vectors = rows.of_length(self._glosses.of_senses(_each(common.tolist())), weights / weights.sum())
+        return sums(vectors.ids, vectors.weights, self._glosses.dimensions)
 
     def _is_first_word(self, terms: Sequence[str], senses: WeightedRows) -> Floats:
         """Whether the term is the word that each synset is most often written as."""
@@ -172,3 +182,9 @@ class Senses:
             found[name][open_rows] = np.nan_to_num(model.of_texts(distinct).cosines(*codes.reshape(2, -1)))
             found[name] *= model.text_skill(short=True)
         return found
+
+
+def _each(nodes: Sequence[str | int]) -> WeightedRows:
+    return WeightedRows(
+        np.arange(len(nodes) + 1), np.array([*map(int, nodes)], np.int32), np.ones(len(nodes))
+    )

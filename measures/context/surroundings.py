@@ -19,6 +19,7 @@ SMOOTHING = 2.0  # So many words' worth of nothing goes into a mean, for one wor
 NAMESAKE = 0.1
 LEAST_PRIOR = 0.03  # Of a sense, for it to count as context.
 FLOORS, PASSAGE_FLOOR = {"walk": 0.003, "gloss": 0.012}, 0.0005  # Mean overlaps under these are noise.
+GENERAL_FLOOR = 1e-4
 
 VectorsOf = Callable[[Ints], dict[str, tuple[Vectors, int]]]
 
@@ -49,7 +50,8 @@ class Surroundings:
         self._sentences = passage.sentences[self._places]
         self._words = enumerate_distinct(stems([*map(fold, terms)], wordnet.language))[1]
 
-    def features(self) -> dict[str, Floats]:
+    def features(self, background: Floats) -> dict[str, Floats]:
+        """A sense whose gloss vector meets the `background` meets any context well."""
         mention, size, found = self._mention, len(self._places), {}
         others = np.arange(size)[:, None] + np.arange(-REACH, REACH + 1)
         inside, others = (others >= 0) & (others < size), np.clip(others, 0, max(size - 1, 0))
@@ -70,7 +72,9 @@ class Surroundings:
             # A short passage says no more than its sentence has.
             found[f"{name} passage"] = np.log(mean + PASSAGE_FLOOR) * size / (size + 15)
         del found["walk near"]  # It adds nothing to the glosses'.
-        return found
+        (starts, ids, values, *_), _ = self._vectors["gloss"]
+        general = sums(owners(starts), values * background[ids], len(starts) - 1) / UNIT
+        return found | {"gloss in general": np.log(general[self._codes] + GENERAL_FLOOR)}
 
     def _overlaps(self, held: tuple[Vectors, int]) -> tuple[Floats, Floats]:
         (starts, _, priors), (vectors, dimensions) = self._senses, held

@@ -31,7 +31,7 @@ class TextMeasure(ReadingMeasure[R]):
         self.index = self.store.view(TextIndex, text_source(self.store, self.source))
 
     @property
-    def language(self) -> str:
+    def language(self) -> str | None:
         return self.index.language
 
     def known(self, terms: Sequence[str]) -> Bools:

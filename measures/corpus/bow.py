@@ -7,7 +7,8 @@ import numpy as np
 from relatum.core.arrays import Sparse
 from relatum.measures.corpus.base import TextMeasure, map_texts, term_bags
 from relatum.measures.explanation import Reasons
-from relatum.measures.vectors.cosine import VectorMeasure, Vectors, units
+from relatum.measures.vectors.base import VectorMeasure
+from relatum.measures.vectors.cosine import Vectors, units
 
 
 class Bow(TextMeasure[Vectors], VectorMeasure):

@@ -12,7 +12,8 @@ from relatum.core.overlaps import pair_overlaps, row_overlaps
 from relatum.measures.corpus.base import TextMeasure
 from relatum.measures.corpus.cooccurrences import Cooccurrences
 from relatum.measures.explanation import Evidence, Reasons
-from relatum.measures.vectors.cosine import UNIT, Vector, VectorMeasure, Vectors, join
+from relatum.measures.vectors.base import VectorMeasure
+from relatum.measures.vectors.cosine import UNIT, Vector, Vectors, join
 from relatum.measures.vectors.memory import VectorCache
 from relatum.measures.vectors.sparse import scaled
 

@@ -16,7 +16,8 @@ from relatum.graph.corpus.postings import row_ranges, tally
 from relatum.graph.corpus.sources import document_articles
 from relatum.graph.store.snapshot import Store
 from relatum.measures.corpus.base import TextMeasure, map_texts, term_bags, weighted
-from relatum.measures.vectors.cosine import VectorMeasure, Vectors, units
+from relatum.measures.vectors.base import VectorMeasure
+from relatum.measures.vectors.cosine import Vectors, units
 from relatum.measures.vectors.sparse import product, scaled
 
 LEAST_WORDS, LEAST_CONCEPT_LINKS, LEAST_CONCEPTS = 100, 5, 2_000

@@ -63,6 +63,10 @@ class HitMeasure(TextMeasure[Hits]):
         else:
             self._ask = self.provider
 
+    @property
+    def language(self) -> str | None:
+        return None if self._ask else super().language
+
     def formula(self, fewer: Floats, more: Floats, both: Floats, total: Floats) -> Floats:
         """The score, from the logarithms of the counts, where some document holds both terms."""
         raise NotImplementedError

@@ -12,7 +12,7 @@ from relatum.measures.hybrid.parts import Parts
 from relatum.measures.wordnet.walks import PRIOR_POWER
 from relatum.text.languages import language_code
 
-CLOSE_WALK = 0.2
+CLOSE_WALK = 0.5
 
 
 def names_near(store: Store, term: str, meaning: Meaning, k: int, prior: Prior) -> list[str]:
@@ -24,11 +24,9 @@ def names_near(store: Store, term: str, meaning: Meaning, k: int, prior: Prior) 
     others: list[list[str]] = []
     if parts.wikiwalk and len(meaning.articles[0]):
         _, nodes, weights = parts.around(
-            stack([meaning.likely_articles]), 10 * k + 200, np.full(1, CLOSE_WALK)
+            stack([meaning.likely_articles]), 10 * k + 300, np.full(1, CLOSE_WALK)
         )
         others.append(parts.wikiwalk.wiki.terms_for(nodes[best(weights, len(nodes))], term))
-    if parts.wikiwalk and is_page(term):
-        others.append([*parts.wikiwalk.candidates(term, 4 * k + 60)])
     for text in parts.texts if not is_page(term) else ():
         _, ids, weights = text.contexts(text.uses([meaning]), 10 * k + 100)
         language = meaning.language * (language_code(meaning.language) == language_code(text.index.language))
@@ -36,5 +34,5 @@ def names_near(store: Store, term: str, meaning: Meaning, k: int, prior: Prior) 
     found = []
     for terms in others:
         merits = PRIOR_POWER * prior(terms) - 0.5 * np.log(np.arange(len(terms)) + 10)
-        found += [terms[i] for i in best(merits, 2 * k + 10 + 30 * is_page(term))]
+        found += [terms[i] for i in best(merits, 6 * k + 20 if is_page(term) else 2 * k + 10)]
     return found

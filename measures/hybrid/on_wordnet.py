@@ -30,7 +30,7 @@ SHORT, STEM_FIT = 7, 0.15
 CHECKED_PRIOR, HALF_SUPPORT = 0.08, 0.2
 LEAST_KEPT = 0.08  # A sense that would keep less of its weight is dropped.
 OBSCURE = -2.5  # The familiarity under which a word's senses need the text's support.
-DROPPED_RATIO = 2.5  # A node goes with it, if the dropped senses' walk is this many times the term's there.
+DROPPED_RATIO = 1.5  # A node goes with it, if the dropped senses' walk is this many times the term's there.
 
 
 class Steering(NamedTuple):

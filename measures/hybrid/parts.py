@@ -16,7 +16,7 @@ from relatum.measures.hybrid.blend import Block
 from relatum.measures.hybrid.text import TextSource
 from relatum.measures.taxonomy.information import content
 from relatum.measures.vectors import rows
-from relatum.measures.vectors.cosine import VectorMeasure
+from relatum.measures.vectors.base import VectorMeasure
 from relatum.measures.vectors.spreading import Thresholds, rough_walk
 from relatum.measures.wikipedia.wikiwalk import WikiWalk
 from relatum.measures.wordnet.gloss_vector import GlossVector

@@ -17,7 +17,8 @@ from relatum.measures import scoring
 from relatum.measures.explanation import Reasons, Sense
 from relatum.measures.reading import ReadingMeasure
 from relatum.measures.vectors import pagerank
-from relatum.measures.vectors.cosine import UNIT, VectorMeasure, Vectors, join, unit
+from relatum.measures.vectors.base import VectorMeasure
+from relatum.measures.vectors.cosine import UNIT, Vectors, join, unit
 from relatum.measures.vectors.pagerank import DAMPING
 from relatum.measures.wikipedia.wlm import SEARCH_BUDGET, link_kinds
 

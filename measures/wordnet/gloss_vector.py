@@ -17,7 +17,8 @@ from relatum.graph.terms import synset_name
 from relatum.graph.wordnet.glosses import GROUPS
 from relatum.measures.explanation import Reasons
 from relatum.measures.vectors import rows
-from relatum.measures.vectors.cosine import VectorMeasure, Vectors, cosines, units
+from relatum.measures.vectors.base import VectorMeasure
+from relatum.measures.vectors.cosine import Vectors, cosines, units
 from relatum.measures.vectors.sparse import product
 from relatum.measures.vectors.tables import table_name
 from relatum.measures.wordnet.base import GlossMeasure
@@ -94,9 +95,6 @@ class GlossVector(GlossMeasure[Vectors], VectorMeasure):
     def of_senses(self, senses: WeightedRows, left_out: Sequence[str] = ()) -> WeightedRows:
         """The vectors of terms with these senses and priors, each perhaps without some words."""
         return self._expand(senses._replace(weights=np.sqrt(senses.weights)), left_out)
-
-    def of_each(self, nodes: Ints) -> WeightedRows:
-        return self._expand(WeightedRows(np.arange(len(nodes) + 1), nodes, np.ones(len(nodes))))
 
     def _weighted_senses(self, terms: Sequence[str]) -> WeightedRows:
         senses = self.weighted_senses(terms, min(self.lookup, "inflected", key=LADDER.index))

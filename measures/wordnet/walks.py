@@ -19,7 +19,8 @@ from relatum.measures.explanation import Reasons, Sense
 from relatum.measures.reading import GUESS
 from relatum.measures.spaces import ConceptMeasure
 from relatum.measures.vectors import pagerank
-from relatum.measures.vectors.cosine import Vector, VectorMeasure, Vectors, join, unit
+from relatum.measures.vectors.base import VectorMeasure
+from relatum.measures.vectors.cosine import Vector, Vectors, join, unit
 
 # A graph this small is walked closely: the push threshold is never above that of a graph of this volume.
 LEAST_VOLUME = 500_000

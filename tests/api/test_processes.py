@@ -16,6 +16,7 @@ from dumps import dump, page
 
 import relatum
 from relatum.measures.vectors import memory
+from relatum.tasks import first_run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
 
@@ -186,3 +187,9 @@ def test_it_works_with_no_folder_to_write_to(tmp_path):
     answer, folder = run(code, PYTHONPATH=str(tmp_path), **nowhere).split()
     assert answer == "2"
     assert not folder.startswith(os.devnull) and not Path(folder).exists()
+
+
+def test_the_rehearsal_of_a_first_run_gets_to_its_score(tmp_path):
+    """In a real first run its failure is silent, and only costs time."""
+    first_run._rehearse(tmp_path)
+    assert 0 < relatum.open(tmp_path).score("dog", "cat") < 1

@@ -119,14 +119,14 @@ def test_rows_stream_a_chunk_at_a_time(kb, pairs, monkeypatch):
     monkeypatch.setattr(batch, "PAIRS_AT_ONCE", 3)
     sizes = []
 
-    def scores(measure, terms, real=batch.scoring.scores):
-        sizes.append(len(terms) // 2)
-        return real(measure, terms)
+    def scores(measure, terms, left, right, real=batch.scoring.scores_at):
+        sizes.append(len(left))
+        return real(measure, terms, left, right)
 
-    monkeypatch.setattr(batch.scoring, "scores", scores)
+    monkeypatch.setattr(batch.scoring, "scores_at", scores)
     measures = {name: kb._workspace.measure(name) for name in ("wup", "path")}
     chunks = batch.Batch(PairFile.open(pairs, Layout()), measures).chunks()
-    rows = itertools.chain(next(chunks), itertools.chain.from_iterable(chunks))
+    rows = itertools.chain(next(chunks).rows(), (row for chunk in chunks for row in chunk.rows()))
     assert sizes == [3, 3]
     assert [(row[4], row[2]) for row in rows] == [(n, measure) for n in "1234" for measure in ("wup", "path")]
     assert sizes == [3, 3, 1, 1]

@@ -129,7 +129,7 @@ def test_whatever_an_earlier_run_left_the_result_is_right(server, tmp_path, left
 
 def test_a_wrong_checksum_leaves_no_file(server, tmp_path):
     server.files["/file"] = BODY[::-1]
-    with pytest.raises(DownloadError, match="sha256 checksum"):
+    with pytest.raises(DownloadError, match="does not match its checksum"):
         fetch(server, tmp_path)
     assert not list(tmp_path.glob("file*"))
 

@@ -163,6 +163,36 @@ def test_rows_below_the_sample_follow_the_same_rules(read):
     assert rows[-1] == ["cup", "tea", ""]
 
 
+ODD_LINES = [
+    "",
+    " , ,",
+    "# a note",
+    HEADER.strip(),
+    '"a, b",c,1',
+    " d , e ,2",
+    "f,g",
+    "h,i,3,4",
+    '"j,k,5',
+    "l,m,6\r",
+]
+
+
+@pytest.mark.parametrize("odd", ODD_LINES)
+def test_stretches_read_at_once_give_the_same_rows_or_the_same_error(read, monkeypatch, odd):
+    def outcome(rows):
+        try:
+            return [*map(list, rows)]
+        except InputError as error:
+            return str(error)
+
+    monkeypatch.setattr("relatum.files.rows.FIRST_LINES", 600)
+    monkeypatch.setattr("relatum.files.rows.STRETCH", 1000)
+    text = HEADER + BODY * 300 + odd + "\n" + BODY * 100
+    assert len([*read(HEADER + BODY * 400).columns(10_000)]) > 5
+    whole = outcome(row for chunk in read(text).columns(10_000) for row in chunk.rows())
+    assert whole == outcome(cells for _, cells in read(text))
+
+
 def test_encodings_and_compression(tmp_path):
     path = tmp_path / "t.csv.gz"
     path.write_bytes(gzip.compress(BODY.encode("cp1252")))

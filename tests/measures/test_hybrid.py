@@ -1,4 +1,5 @@
 import math
+import random
 from contextlib import nullcontext
 
 import numpy as np
@@ -7,6 +8,9 @@ from dask_cluster import dask_cluster
 from real_data import data
 
 import relatum
+from relatum.core.arrays import unit_rows
+from relatum.measures.vectors.memory import VectorCache
+from relatum.measures.wordnet.rough_walks import RoughWalks
 from relatum.tasks import cluster
 
 
@@ -37,10 +41,17 @@ def test_wikipedia_makes_hybrid_better(kb, full_kb, monkeypatch):
     assert helped > alone + 0.015
 
 
-def test_with_no_other_part_hybrid_is_walk_on_a_log_scale(kb):
-    mean = math.log1p(100 * kb.score("dog", "wolf", "walk")) / math.log(101)
+def test_with_no_other_part_hybrid_is_a_rough_walk_on_a_log_scale(kb):
+    walk, rough = kb._workspace.measure("walk"), kb._workspace.store.view(RoughWalks)
+    senses = walk.senses(["dog", "wolf"])
+    walks = rough.of(senses._replace(weights=walk.teleport(*senses[1:])), np.zeros(2, bool))
+    u, v = unit_rows([np.bincount(*row, walk.dimensions) for row in walks.rows()])
+    assert u @ v == pytest.approx(kb.score("dog", "wolf", "walk"), abs=0.02)
+    mean = math.log1p(100 * u @ v) / math.log(101)
     expected = math.log1p(mean / 0.4) / math.log(3.5)
-    assert kb.score("dog", "wolf", glosses=0, ancestors=0, stem=0, kinds=0) == pytest.approx(expected)
+    assert kb.score("dog", "wolf", glosses=0, ancestors=0, stem=0, kinds=0) == pytest.approx(
+        expected, abs=1e-4
+    )  # Entries have 15 bits.
     assert kb.score("dog", "dog") == kb.score("hot", "hot", "hybrid-sim") == 1
 
 
@@ -90,6 +101,29 @@ def test_the_evidence_is_part_of_the_score(wiki_kb):
     why = wiki_kb.explain("coffee", "cup")
     assert 0 < sum(evidence.weight for evidence in why.evidence) < why.score
     assert [sense.concept for sense in why.senses] == ["coffee.n.01", "cup.n.01"]
+
+
+def test_the_table_of_familiar_words_gives_the_pairs_own_scores(kb):
+    hybrid = kb._workspace.measure("hybrid")
+    for cue in ("violin", "geese", "unaffordable"):
+        found = [*hybrid.familiar(cue, 10_000, None).items()][::100]
+        assert len(found) > 50
+        np.testing.assert_array_equal(
+            kb.scores([(cue, word) for word, _ in found]), [score for _, score in found]
+        )
+
+
+@pytest.mark.parametrize("measure", ["hybrid", "walk"])
+def test_a_batch_too_large_to_remember_makes_each_vector_about_once(kb, wordnet_store, monkeypatch, measure):
+    chance, made, remember = random.Random(0), [], VectorCache._remember
+    words = [word for word, _ in kb.nearest("thing", 299, "wup", rare=True, offensive=True)] + ["xqzzyk"]
+    pairs = [chance.choices(words, k=2) for _ in range(2000)]
+    expected = kb.scores(pairs, measure)
+    monkeypatch.setattr(
+        VectorCache, "_remember", lambda cache, terms: made.extend(terms) or remember(cache, terms)
+    )
+    np.testing.assert_array_equal(relatum.open(wordnet_store, memory="1MB").scores(pairs, measure), expected)
+    assert len(words) <= len(made) < 1.2 * len(words)
 
 
 def test_nearest_keeps_to_the_terms_sort(wiki_kb):

@@ -90,7 +90,7 @@ def stack(rows: Sequence[Sparse]) -> WeightedRows:
 def distinct(ids: Ints) -> Ints:
     """As `np.unique`, which for many ids is far slower than a sort."""
     ids = np.sort(ids)
-    return ids[np.append(True, ids[1:] != ids[:-1])[: len(ids)]]
+    return np.compress(np.append(True, ids[1:] != ids[:-1])[: len(ids)], ids)
 
 
 def totals(ids: Ints, amounts: Floats) -> Sparse:

@@ -11,7 +11,8 @@ from relatum.measures.base import Measure
 from relatum.measures.hybrid.blend import Blend, Cosines
 from relatum.measures.inputs import documents, encode, listed
 from relatum.measures.pretrained.calibration import Calibrated
-from relatum.measures.vectors.cosine import VectorMeasure, Vectors
+from relatum.measures.vectors.base import VectorMeasure
+from relatum.measures.vectors.cosine import Vectors
 from relatum.measures.vectors.dense import Dense
 
 if TYPE_CHECKING:
