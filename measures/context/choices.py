@@ -1,7 +1,9 @@
 """Mentions with their candidates, and choosing among those by a log-linear model."""
 
+import tomllib
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
+from importlib import resources
 from typing import NamedTuple
 
 import numpy as np
@@ -43,10 +45,7 @@ class Candidates(NamedTuple):
 
     def choose(self, weights: Mapping[str, float]) -> list[Choice]:
         starts, nodes = self.nodes
-        merits = sum(
-            (weights.get(name, 0) * values for name, values in self.features.items()), np.zeros(len(nodes))
-        )
-        shares = probabilities(merits, starts)
+        shares = probabilities(merits(self.features, weights, len(nodes)), starts)
         order, found = np.lexsort((-shares, owners(starts))).tolist(), []
         for i, (span, start, end) in enumerate(
             zip(self.spans, starts.tolist(), starts[1:].tolist(), strict=False)
@@ -63,11 +62,11 @@ class Candidates(NamedTuple):
         return found
 
 
-def probabilities(merits: Floats, starts: Ints) -> Floats:
+def probabilities(values: Floats, starts: Ints) -> Floats:
     """The softmax within each row."""
     row, highest = owners(starts), np.full(len(starts) - 1, -np.inf)
-    np.maximum.at(highest, row, merits)
-    odds = np.exp(merits - highest[row])
+    np.maximum.at(highest, row, values)
+    odds = np.exp(values - highest[row])
     return np.asarray(odds / np.bincount(row, odds, len(highest))[row])
 
 
@@ -78,3 +77,14 @@ def strongest(labels: Sequence[str], amounts: Floats) -> list[str]:
         total[label] = total.get(label, 0) + amount
     least = max(max(total.values(), default=0) / 5, 1e-9)
     return sorted((label for label in total if total[label] >= least), key=lambda label: -total[label])[:5]
+
+
+@cache
+def fitted(kind: str) -> dict[str, float]:
+    return dict(
+        tomllib.loads((resources.files("relatum.measures.context") / "weights.toml").read_text("utf-8"))[kind]
+    )
+
+
+def merits(features: Mapping[str, Floats], weights: Mapping[str, float], count: int) -> Floats:
+    return sum((weights.get(name, 0) * values for name, values in features.items()), np.zeros(count))

@@ -23,12 +23,12 @@ from relatum.graph.wordnet.examples import Examples
 from relatum.graph.wordnet.index import PARTS_OF_SPEECH
 from relatum.graph.wordnet.mentions import LONGEST_PHRASE
 from relatum.graph.wordnet.view import WordNet
-from relatum.measures.context.choices import Candidates, Span
+from relatum.measures.context.choices import Candidates, Span, fitted, merits, probabilities
 from relatum.measures.context.grammar import is_preposition, signs
 from relatum.measures.context.surroundings import Surroundings
 from relatum.measures.hybrid.pretrained import Pretrained
 from relatum.measures.vectors import rows
-from relatum.measures.vectors.cosine import Vector, Vectors, join, units
+from relatum.measures.vectors.cosine import UNIT, Vector, Vectors, join, units
 from relatum.measures.vectors.memory import VectorCache
 from relatum.measures.wordnet.gloss_vector import GlossVector
 from relatum.measures.wordnet.rough_walks import RoughWalks
@@ -112,7 +112,8 @@ class Senses:
                     if name not in features:
                         features[name] = np.zeros(len(nodes))
                     features[name][row] = 1
-        context = Surroundings(wordnet, self.vectors, passage, spans, terms, senses)
+        likely = probabilities(merits(features, fitted("senses"), len(nodes)), starts)
+        context = Surroundings(wordnet, self.vectors, passage, spans, terms, senses._replace(weights=likely))
         features |= context.features(self._background) | self._modelled(passage, spans, senses)
         return Candidates(spans, Rows(starts, nodes), features, context.clues)
 
@@ -132,12 +133,14 @@ class Senses:
         return units([self._glosses.of_senses(_each(keys))]).each()
 
     @cached_property
-    def _background(self) -> Floats:
-        """The mean gloss vector of the commonest synsets."""
+    def _background(self) -> dict[str, Floats]:
+        """The mean vectors of the commonest synsets."""
         common = best(self.wordnet.counts(), COMMON_SYNSETS)
         weights = np.sqrt(self.wordnet.counts()[common] + 1)
-        vectors = rows.of_length(self._glosses.of_senses(_each(common.tolist())), weights / weights.sum())
-        return sums(vectors.ids, vectors.weights, self._glosses.dimensions)
+        return {
+            name: sums(ids, values / UNIT * weights[owners(starts)], size) / weights.sum()
+            for name, ((starts, ids, values, *_), size) in self.vectors(common).items()
+        }
 
     def _is_first_word(self, terms: Sequence[str], senses: WeightedRows) -> Floats:
         """Whether the term is the word that each synset is most often written as."""

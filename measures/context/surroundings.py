@@ -1,6 +1,6 @@
 """How the senses of each mention meet the mentions around it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -15,11 +15,11 @@ from relatum.text.passages import Passage
 from relatum.text.stems import stems
 
 REACH, DECAY = 6, 0.6  # How many mentions each way are near; what each word of distance multiplies by.
-SMOOTHING = 2.0  # So many words' worth of nothing goes into a mean, for one word is little evidence.
+# So many words' worth of the background goes into a mean, for one word is little evidence.
+SMOOTHING, PASSAGE_SMOOTHING = 2.0, 15.0
 NAMESAKE = 0.1
 LEAST_PRIOR = 0.03  # Of a sense, for it to count as context.
-FLOORS, PASSAGE_FLOOR = {"walk": 0.003, "gloss": 0.012}, 0.0005  # Mean overlaps under these are noise.
-GENERAL_FLOOR = 1e-4
+FLOORS, PASSAGE_FLOOR = {"walk": 0.001, "gloss": 0.004}, 0.0005  # Mean overlaps under these are noise.
 
 VectorsOf = Callable[[Ints], dict[str, tuple[Vectors, int]]]
 
@@ -50,8 +50,8 @@ class Surroundings:
         self._sentences = passage.sentences[self._places]
         self._words = enumerate_distinct(stems([*map(fold, terms)], wordnet.language))[1]
 
-    def features(self, background: Floats) -> dict[str, Floats]:
-        """A sense whose gloss vector meets the `background` meets any context well."""
+    def features(self, background: Mapping[str, Floats]) -> dict[str, Floats]:
+        """How much better each sense meets its context than the `background`, which is any context."""
         mention, size, found = self._mention, len(self._places), {}
         others = np.arange(size)[:, None] + np.arange(-REACH, REACH + 1)
         inside, others = (others >= 0) & (others < size), np.clip(others, 0, max(size - 1, 0))
@@ -61,20 +61,22 @@ class Surroundings:
             & (self._words[others] != self._words[:, None])
         )
         near = in_sentence * DECAY ** np.abs(self._places[others] - self._places[:, None])
+        own = sums(self._words, self._weights, size)[self._words][mention]
         for name, (band, whole) in zip(
             self._vectors, in_threads(self._overlaps, [*self._vectors.values()]), strict=True
         ):
-            for reach, weights in (("near", near), ("sentence", in_sentence)):
-                mean = (band * weights[mention]).sum(axis=1) / (weights.sum(axis=1) + SMOOTHING)[mention]
-                found[f"{name} {reach}"] = np.log(mean + FLOORS[name])
-            own = sums(self._words, self._weights, size)[self._words][mention]
-            mean = np.maximum(whole - own * band[:, REACH], 0) / (self._weights.sum() - own + 0.3)
-            # A short passage says no more than its sentence has.
-            found[f"{name} passage"] = np.log(mean + PASSAGE_FLOOR) * size / (size + 15)
-        del found["walk near"]  # It adds nothing to the glosses'.
-        (starts, ids, values, *_), _ = self._vectors["gloss"]
-        general = sums(owners(starts), values * background[ids], len(starts) - 1) / UNIT
-        return found | {"gloss in general": np.log(general[self._codes] + GENERAL_FLOOR)}
+            (starts, ids, values, *_), _ = self._vectors[name]
+            usual = sums(owners(starts), values * background[name][ids], len(starts) - 1)[self._codes] / UNIT
+            for reach, weights in (("near", near[mention]), ("sentence", in_sentence[mention])):
+                met = (band * weights).sum(axis=1)
+                found[f"{name} {reach}"] = _lift(met, weights.sum(axis=1), usual, SMOOTHING, FLOORS[name])
+            met = np.maximum(whole - own * band[:, REACH], 0)
+            found[f"{name} passage"] = _lift(
+                met, self._weights.sum() - own, usual, PASSAGE_SMOOTHING, PASSAGE_FLOOR
+            )
+            found[f"{name} anywhere"] = np.log(usual + 1e-4)
+        del found["walk near"], found["gloss anywhere"]  # They add nothing to the others.
+        return found
 
     def _overlaps(self, held: tuple[Vectors, int]) -> tuple[Floats, Floats]:
         (starts, _, priors), (vectors, dimensions) = self._senses, held
@@ -94,6 +96,11 @@ class Surroundings:
         return strongest(
             self._labels, gains * self._weights * closeness * (self._words != self._words[mention])
         )
+
+
+def _lift(met: Floats, words: Floats, usual: Floats, smoothing: float, floor: float) -> Floats:
+    """The log of the mean overlap with some words, over the usual one. With no words it is 0."""
+    return np.asarray(np.log(((met + smoothing * usual) / (words + smoothing) + floor) / (usual + floor)))
 
 
 @kernel

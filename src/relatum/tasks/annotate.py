@@ -1,11 +1,9 @@
 """Marking a text's words and phrases, each with the synset, article or concept that it means there."""
 
-import tomllib
 import typing
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
-from importlib import resources
+from functools import partial
 from itertools import chain, islice
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -18,7 +16,7 @@ from relatum.graph.store.snapshot import Store, kept
 from relatum.graph.terms import PartOfSpeech
 from relatum.measures.context import concepts
 from relatum.measures.context.articles import Articles
-from relatum.measures.context.choices import NONE, Candidates, Choice, Span
+from relatum.measures.context.choices import NONE, Candidates, Choice, Span, fitted
 from relatum.measures.context.senses import Senses
 from relatum.measures.inputs import MAX_TERM_LENGTH, documents
 from relatum.tasks.mentions import Annotation, Mention
@@ -60,13 +58,6 @@ class Target(NamedTuple):
         candidates, wanted = self.candidates(passage, given)
         found, any_part = candidates.choose(self.weights), isinstance(self.reader, Senses)
         return [found[place] for place in wanted if any_part or found[place].span.pos in (None, "n")]
-
-
-@cache
-def fitted(kind: str) -> dict[str, float]:
-    return dict(
-        tomllib.loads((resources.files("relatum.measures.context") / "weights.toml").read_text("utf-8"))[kind]
-    )
 
 
 def targets(store: Store, to: str | None) -> list[Target]:
