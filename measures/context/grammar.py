@@ -1,5 +1,7 @@
 """What the English function words beside a word say of its part of speech. They stand in for a tagger."""
 
+from collections.abc import Mapping
+
 _DETERMINERS = "a an the my your his its our their this these those every each some any no another"
 _PREPOSITIONS = (
     "across along around behind beneath beyond inside like near opposite outside past round".split()
@@ -29,8 +31,9 @@ def is_preposition(word: str, after: str) -> bool:
     return word in _PREPOSITIONS and AFTER.get(after) == "object"
 
 
-def signs(before: str, word: str, after: str, stops: frozenset[str]) -> tuple[str, str, str]:
-    """The kind of the word before, the word's own ending, and the kind of the word after."""
+def signs(before: str, word: str, after: str, parts: Mapping[str, str]) -> tuple[str, str, str]:
+    """The kinds of the words on each side, and the word's own ending. `parts` has content words' kinds."""
     ending = next((ending for ending in ("ed", "ing", "s") if word.endswith(ending)), "other")
-    following = AFTER.get(after) or ("nothing" if not after else "other" if after in stops else "word")
-    return f"after {BEFORE.get(before, 'other')}", f"ending {ending}", f"before {following}"
+    preceding = BEFORE.get(before) or parts.get(before, "other")
+    following = AFTER.get(after) or parts.get(after, "other" if after else "nothing")
+    return f"after {preceding}", f"ending {ending}", f"before {following}"

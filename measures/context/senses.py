@@ -103,8 +103,9 @@ class Senses:
         features["example before"] = 1.0 * self._examples.have(nodes, mention, before, after=False)
         features["example after"] = 1.0 * self._examples.have(nodes, mention, after, after=True)
         if language_code(wordnet.language) == "en":
+            parts = self._usual_parts([*{*before, *after} - self._stops - {""}])
             found = [
-                signs(a, passage.words[span.last - 1], b, self._stops)
+                signs(a, passage.words[span.last - 1], b, parts)
                 for a, span, b in zip(before, spans, after, strict=True)
             ]
             for row, (i, part) in enumerate(zip(mention.tolist(), wordnet.pos[nodes].tolist(), strict=True)):
@@ -141,6 +142,12 @@ class Senses:
             name: sums(ids, values / UNIT * weights[owners(starts)], size) / weights.sum()
             for name, ((starts, ids, values, *_), size) in self.vectors(common).items()
         }
+
+    def _usual_parts(self, words: Sequence[str]) -> dict[str, str]:
+        """Each word's likeliest part of speech. An unknown one is a noun."""
+        starts, nodes, priors = self.wordnet.senses(words)
+        shares = sums(owners(starts) * 4 + self.wordnet.pos[nodes], priors, 4 * len(words)).reshape(-1, 4)
+        return {word: PARTS_OF_SPEECH[part] for word, part in zip(words, shares.argmax(axis=1), strict=True)}
 
     def _is_first_word(self, terms: Sequence[str], senses: WeightedRows) -> Floats:
         """Whether the term is the word that each synset is most often written as."""
