@@ -22,6 +22,7 @@ from relatum.graph.terms import is_page
 from relatum.measures.hybrid.blend import Block
 from relatum.measures.hybrid.on_wordnet import HALF_TRUST, OnWordNet, Steering
 from relatum.measures.hybrid.parts import Parts
+from relatum.measures.hybrid.text import CONTEXTS
 from relatum.measures.hybrid.weights import Weights
 from relatum.measures.reading import GUESS
 from relatum.measures.vectors import rows
@@ -29,7 +30,7 @@ from relatum.measures.vectors.cosine import Vector, Vectors, join, side_by_side
 
 TERMS_TOGETHER = 96
 LAYERS = 4  # The walk and what is beside it; the glosses; the documents; the kinds.
-ENTRIES = 300  # Of a term's contexts, and of its walk on the wiki.
+ENTRIES = 300  # Of a term's walk on the wiki.
 ROUGH_LINKS = 8.0  # The walk on the wiki is this much rougher for a word that WordNet has.
 ARTICLE_LINKS = 0.5  # The weight of its walk on Wikipedia for a term that names an article.
 HALF_LINKS = 4  # With this many links, a term gets half their weight.
@@ -146,7 +147,7 @@ class Profiler:
         sizes = {text: np.array([len(use.sentences) for use in own]) for text, own in uses.items()}
         seen = sum(sizes.values(), np.zeros(count))
         for text, own in uses.items():
-            contexts, trust = text.contexts(own, ENTRIES), sizes[text] / (seen + HALF_TRUST)
+            contexts, trust = text.contexts(own, CONTEXTS), sizes[text] / (seen + HALF_TRUST)
             beside[text] = contexts, weights.text * boost * trust
             documents[text] = text.documents(own), trust * (seen >= LEAST_USES)
             associates = rows.joined(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relatum.core.arrays import NOTHING, Ints, WeightedRows, offsets, owners, select, stack
+from relatum.core.kernels import in_threads
 from relatum.graph.corpus.index import TextIndex
 from relatum.graph.corpus.sources import document_articles
 from relatum.graph.reading.meaning import Meaning
@@ -24,7 +25,8 @@ from relatum.measures.vectors.sparse import product
 from relatum.text.languages import language_code, language_tag
 from relatum.text.stems import stemmer_version
 
-SAMPLE = 1_000
+SAMPLE, CONTEXTS = 1_000, 300
+MOST_KEPT, LEAST_KEPT = 12_000, 100  # How many words' contexts are kept on disk, and with how many uses.
 MOSTLY_A_NAME = 0.85  # As "Macintosh" is, whose senses in the wordnet would mislead.
 ASSOCIATES, ASSOCIATED_SENSES = 100, 200
 LEAST_LINKED = 10  # Sentences, for a name to be read in those articles alone that link to it.
@@ -35,6 +37,7 @@ class Use(NamedTuple):
 
     phrase: Ints
     sentences: Ints
+    is_plain: bool = True  # Whether the sample is of all the text.
 
 
 class TextSource:
@@ -45,10 +48,10 @@ class TextSource:
 
     def uses(self, meanings: Sequence[Meaning]) -> list[Use]:
         phrases = self.index.phrases([meaning.words_in(self.index.language) for meaning in meanings])
-        return [*map(Use, phrases, map(self._sentences, meanings, phrases))]
+        return [*map(self._use, meanings, phrases)]
 
-    def _sentences(self, meaning: Meaning, phrase: Ints) -> Ints:
-        """A name's come from the articles that link to it."""
+    def _use(self, meaning: Meaning, phrase: Ints) -> Use:
+        """A name's sentences come from the articles that link to it."""
         wiki, is_article = self._reader.wiki, is_page(meaning.form)
         if (
             wiki
@@ -60,13 +63,49 @@ class TextSource:
             every = self.index.sentences_with(phrase, 20 * SAMPLE)
             linked = every[np.isin(self._store.view(document_articles)[self.index.owners[every]], linking)]
             if len(linked) >= LEAST_LINKED or re.search(QUALIFIER, meaning.form):
-                return linked[:: len(linked) // SAMPLE + 1].copy()
-        return self.index.sentences_with(phrase, SAMPLE)
+                return Use(phrase, linked[:: len(linked) // SAMPLE + 1].copy(), is_plain=False)
+        return Use(phrase, self.index.sentences_with(phrase, SAMPLE))
 
     def contexts(self, uses: Sequence[Use], count: int) -> WeightedRows:
+        """The strongest `count` of each term's."""
+        table = self._common
+        is_kept = [
+            count == CONTEXTS
+            and use.is_plain
+            and len(use.phrase) == 1
+            and use.phrase[0] < len(table.starts) - 1
+            for use in uses
+        ]
+        made = iter(
+            self._contexts([use for use, flag in zip(uses, is_kept, strict=True) if not flag], count).rows()
+        )
+        return stack(
+            [
+                table.row(use.phrase[0]) if flag else next(made)
+                for use, flag in zip(uses, is_kept, strict=True)
+            ]
+        )
+
+    @cached_property
+    def _common(self) -> WeightedRows:
+        """The contexts of the words that take longest: those with most sentences."""
+
+        def make(span: slice) -> WeightedRows:
+            words = np.arange(span.start, span.stop, dtype=np.int32)[:, None]
+            uses = [Use(word, self.index.sentences_with(word, SAMPLE)) for word in words]
+            return self._contexts(uses, CONTEXTS)
+
+        def build(out: CacheWriter) -> None:
+            count = int((self.index.counts[:MOST_KEPT] >= LEAST_KEPT).sum())
+            pieces = [slice(start, min(start + 128, count)) for start in range(0, count, 128)]
+            out.save_rows("contexts", in_threads(make, pieces))
+
+        return self.index.cached("contexts-1", build).load("contexts", WeightedRows)
+
+    def _contexts(self, uses: Sequence[Use], count: int) -> WeightedRows:
         """Those that are both specific and frequent: by PMI, times the root of the count together."""
         starts, ids, ratios = stack(
-            [self.counts.ratios(*use) if len(use.sentences) else NOTHING for use in uses]
+            [self.counts.ratios(*use[:2]) if len(use.sentences) else NOTHING for use in uses]
         )
         ratios = ratios.astype(np.float32)
         return rows.merged(

@@ -75,7 +75,7 @@ def _product(
             size = _add_up(chosen[some], weights[some], starts, ids, values, dense, touched)
             for i in range(size):
                 sums[i], dense[np.uint32(touched[i])] = dense[np.uint32(touched[i])], 0
-        cut, above = _cut(sums[:size], top)
+        cut, above = _cut(sums[:size], top, floor)
         lowered = floor and above > 0
         ties = 0 if lowered else top - above
         for i in range(size):
@@ -112,8 +112,11 @@ def _add_up(
 
 
 @kernel
-def _cut(values: Floats, top: int) -> tuple[float, int]:
-    """The value in place `top` + 1, or 0, and how many are larger. Positive floats sort as their bits do."""
+def _cut(values: Floats, top: int, exact: bool) -> tuple[float, int]:
+    """The value in place `top` + 1, or 0, and how many are larger. Positive floats sort as their bits do.
+
+    Unless `exact`, it may be any value under the `top`.
+    """
     if len(values) <= top:
         return np.float32(0), len(values)  # type: ignore[return-value]
     bits, cut, above = values.view(np.int32), np.int32(0), 0
@@ -121,6 +124,9 @@ def _cut(values: Floats, top: int) -> tuple[float, int]:
         trial, count = np.int32(cut | 1 << bit), np.int32(0)
         for i in range(len(bits)):
             count = np.int32(count + np.int32(bits[i] >= trial))
+        if count == top and not exact:
+            cut, above = np.int32(trial - 1), top
+            break
         if count > top:
             cut = trial
         else:

@@ -34,7 +34,7 @@ class RoughWalks:
             thresholds = Thresholds(*(rough * value / volume for value in THRESHOLDS))
             ids, shares = rough_walk(graph, seeds, thresholds)
             shares = (shares - LOWERED * shares.min(initial=thresholds.kept)).astype(np.float32)
-            walks.append((ids, np.exp(POWER * np.log(shares * degrees[ids]))))
+            walks.append((ids, np.exp(POWER * np.log(shares * degrees.take(ids)))))
         return stack(walks)
 
     def _graph(self, one_sense: bool) -> tuple[Walkable, Floats, float]:
