@@ -3,6 +3,7 @@
 Needs a store with WordNet and a wiki with text. Caches on disk are built first, and are not timed.
 """
 
+import csv
 import random
 import statistics
 import subprocess
@@ -156,8 +157,11 @@ def time_call(kb: relatum.Engine, call: Call, rng: random.Random, folder: Path) 
     cells = [duration(seconds(partial(call.run, some))) for some in (first, small)]
     cells += [duration(seconds(partial(call.run, drawn[-large:])) / large) for _ in range(2)]
     for some in (small, drawn[-large:]) if call.command else ():
-        lines = ("\t".join(item) if isinstance(item, tuple) else item for item in some)
-        (folder / "input").write_text("\n".join(lines), "utf-8")
+        with (folder / "input").open("w", encoding="utf-8", newline="") as file:
+            if isinstance(some[0], tuple):
+                csv.writer(file, "excel-tab").writerows(some)
+            else:
+                file.write("\n".join(some))
         cells.append(duration(command(kb, *call.command.replace("INPUT", str(folder / "input")).split())))
     row(call.name, large, *cells, *[""] * (6 - len(cells)))
 

@@ -1,7 +1,8 @@
 """Correcting a word's spelling, to the likeliest one that a source knows."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class Speller:
     def __init__(
         self, familiarity: Callable[[list[str]], Floats], vocabulary: Callable[[], list[str]]
     ) -> None:
-        self._familiarity, self._vocabulary = familiarity, cache(vocabulary)
+        self._familiarity, self._vocabulary = familiarity, vocabulary
 
     def correct(self, text: str) -> str:
         """The best string one slip away or, failing that, two; "" if there is none."""
@@ -32,13 +33,27 @@ class Speller:
             self._best(text, self._two_slips(text)) if len(text) >= SHORTEST_FOR_TWO_SLIPS else ""
         )
 
+    @cached_property
+    def _by_initial_and_length(self) -> dict[tuple[str, int], list[str]]:
+        groups = defaultdict(list)
+        for word in self._vocabulary():
+            groups[word[:1], len(word)].append(word)
+        return groups
+
     def _two_slips(self, text: str) -> dict[str, float]:
         from rapidfuzz import distance, fuzz, process
 
-        found = process.extract(
-            text, self._vocabulary(), scorer=distance.OSA.distance, score_cutoff=2, limit=50
-        )
-        return {word: 5 - fuzz.ratio(text, word) / 20 for word, _, _ in found if word[0] == text[0]}
+        return {
+            word: 5 - fuzz.ratio(text, word) / 20
+            for length in range(len(text) - 2, len(text) + 3)
+            for word, _, _ in process.extract(
+                text,
+                self._by_initial_and_length.get((text[0], length), []),
+                scorer=distance.OSA.distance,
+                score_cutoff=2,
+                limit=None,
+            )
+        }
 
     def _best(self, typed: str, costs: Mapping[str, float]) -> str:
         texts = [text for text in costs if text == text.strip()]
