@@ -49,7 +49,10 @@ def ndcg(found: list[str], gains: dict[str, int]) -> float:
 
 
 def searching(plain: relatum.Engine, kb: relatum.Engine, folder: Path, split: str) -> None:
-    """NFCorpus's queries are short. For long ones, each abstract is looked for by its paper's title."""
+    """NFCorpus's queries are short. For long ones, each abstract is looked for by its paper's title.
+
+    "filled" is NFCorpus made up to 5,000 documents with the openings of articles.
+    """
     with zipfile.ZipFile(DATA / "retrieval/nfcorpus.zip") as archive:
         corpus, queries = (
             [*map(json.loads, archive.read(f"nfcorpus/{name}.jsonl").splitlines())]
@@ -64,9 +67,13 @@ def searching(plain: relatum.Engine, kb: relatum.Engine, folder: Path, split: st
     for query, document, gain in csv.reader(lines[1:], delimiter="\t"):
         gains[query][document] = int(gain)
     by_title = [(paper["title"], {paper["_id"]: 1}) for paper in corpus[3 * (split == "dev") :: 6]]
+    asked_of_all = [(texts[query], gains[query]) for query in gains][: scaled(400, 5)]
+    articles = next(kb._workspace.store.source("wikipedia").batches("text", rows=5000)).to_pylist()
+    leads = [{"_id": page["title"], "title": page["title"], "text": page["text"][:1500]} for page in articles]
     header("Search", "bm25s", "The model alone", "No model", "With the model")
     for name, papers, asked in (
-        ("nfcorpus", corpus, [(texts[query], gains[query]) for query in gains][: scaled(400, 5)]),
+        ("nfcorpus", corpus, asked_of_all),
+        ("filled", [*corpus, *leads][: scaled(5000, 40)], asked_of_all),
         ("titles", [{**paper, "title": ""} for paper in corpus[::3]], by_title),
     ):
         (folder / "papers.jsonl").write_text("\n".join(map(json.dumps, papers)))
@@ -119,7 +126,7 @@ def compare(
 
 
 if __name__ == "__main__":
-    parser = arguments(__doc__ + " The store must hold an encoder.")
+    parser = arguments(__doc__ + " The store must hold a wiki and an encoder.")
     parser.add_argument("--only", choices=["match", "search"])
     parser.add_argument("--development", action="store_true", help="use the splits that may be tuned on")
     parser.add_argument("--folder", type=Path, help="where to keep the stores, for another run")

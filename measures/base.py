@@ -170,8 +170,13 @@ class Measure(Generic[R]):
                 break
         return found
 
-    def familiar(self, term: str, k: int, prior: Prior) -> Mapping[str, float | None] | None:
-        """As `shortlist`, among familiar terms, with the scores that are already known; None to search."""
+    def familiar(
+        self, terms: Sequence[str], k: int, prior: Prior, combine: Callable[[Floats], Floats] = np.ravel
+    ) -> Mapping[str, float | None] | None:
+        """As `shortlist`, among familiar terms, with the scores that are already known; None to search.
+
+        `terms` are one term, or a set's members. `combine` makes one row of scores from theirs.
+        """
         return None
 
     def candidates(self, term: str, k: int) -> Sequence[str]:

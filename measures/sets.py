@@ -2,7 +2,7 @@
 
 import re
 import typing
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeVar
 
@@ -24,6 +24,7 @@ R = TypeVar("R")
 COMBINES: tuple[str, ...] = typing.get_args(Combine)
 BMA, BALANCED, FORWARD, MAX, MEAN = range(len(COMBINES))
 MATCHES_SHOWN = 40
+MOST_AGAINST_ALL = 500  # The members whose scores with every familiar word are held at once.
 
 
 class Wrapper(Measure[R]):
@@ -136,6 +137,21 @@ class Combined(Wrapper[Resolved]):
         ontologies = self.store.view(Reader).ontologies
         nodes = ontologies.senses([term]).ids.tolist() if ontologies and is_qualified(term) else []
         return (ontologies and len(nodes) == 1 and ontologies.describe(nodes[0])) or term
+
+    def familiar(
+        self, terms: Sequence[str], k: int, prior: Prior, combine: Callable[[Floats], Floats] = np.ravel
+    ) -> Mapping[str, float | None] | None:
+        def of_members(table: Floats) -> Floats:
+            (down, across), scores = table.shape, np.empty((1, table.shape[1]))
+            whole, each = (
+                Rows(offsets([down]), np.arange(down)),
+                Rows(np.arange(across + 1), np.arange(across)),
+            )
+            _of_table(table, *whole, *each, self._how, scores)
+            return combine(scores)
+
+        members = self.base.respell(self.members(terms).terms)
+        return self.base.familiar(members, k, prior, of_members) if len(members) <= MOST_AGAINST_ALL else None
 
     def candidates(self, term: str, k: int) -> Sequence[str]:
         return self.shortlist(term, k, lambda terms: np.zeros(len(terms)))

@@ -13,6 +13,7 @@ from relatum.graph.reading.sources import familiarity_gain
 from relatum.graph.reading.wording import wording
 from relatum.graph.terms import PartOfSpeech, is_page, page_title, synset_name
 from relatum.graph.wordnet.usage import Usage
+from relatum.graph.wordnet.view import WordNet
 from relatum.measures.base import Prior
 from relatum.measures.explanation import Reasons, Sense
 from relatum.measures.hybrid.alignment import Alignment, shortness
@@ -237,18 +238,28 @@ class Hybrid(ReadingMeasure[Blend], Weights):
             found += self._pretrained.nearest(self.cache.get([term])[0].wording, 2 * k + 10)
         return found + names_near(self.store, term, meaning, k, prior)
 
-    def familiar(self, term: str, k: int, prior: Prior) -> Mapping[str, float | None] | None:
-        wordnet, meaning = self._reader.wordnet, self.read([term])[0]
+    def familiar(
+        self, terms: Sequence[str], k: int, prior: Prior, combine: Callable[[Floats], Floats] = np.ravel
+    ) -> Mapping[str, float | None] | None:
+        cues = [*zip(terms, self.read(terms), strict=True)]
         is_default = self.lookup != "exact" and self.given.keys() <= SCORING_OPTIONS
-        if not (wordnet and is_default) or is_page(term) or synset_name(term) or len(meaning.concepts[0]):
+        if not (self._reader.wordnet and is_default) or any(
+            is_page(term) or synset_name(term) or len(meaning.concepts[0]) for term, meaning in cues
+        ):
             return None
-        table, ((*vectors, kinds), limit, words, in_model) = (
-            self.store.view(FamiliarWords),
-            self.cache.get([term])[0],
+        table = self.store.view(FamiliarWords)
+        scores = combine(np.array([self._against(table, profile) for profile in self.cache.get(terms)]))
+        top = best(np.fmax(scores, 0) * (1 + familiarity_gain(table.familiarity)), 4 * k + 20)
+        found = dict.fromkeys(name for cue in cues for name in names_near(self.store, *cue, k, prior))
+        return found | dict(zip(map(table.words.at, top.tolist()), scores[top].tolist(), strict=True))
+
+    def _against(self, table: FamiliarWords, profile: Profile) -> Floats:
+        (*vectors, kinds), limit, words, in_model = profile
+        kinship = table.layers[-1].cosines(
+            swapped(self.store.view(WordNet), kinds.ids), kinds.values, STEP**2
         )
-        kinship = table.layers[-1].cosines(swapped(wordnet, kinds.ids), kinds.values, STEP**2)
         others = np.arange(1, table.words.size + 1, dtype=np.int32)
-        scores = self._blend(
+        return self._blend(
             [Known(layer.cosines(*vector)) for layer, vector in zip(table.layers, vectors, strict=False)],
             Known(self.kinds * np.sqrt(kinship)),
             Known(self._pretrained.against(words, table.modelled))
@@ -257,6 +268,3 @@ class Hybrid(ReadingMeasure[Blend], Weights):
             np.append(limit, table.limits),
             np.append(in_model, table.in_model),
         ).scores(others * 0, others)
-        top = best(np.fmax(scores, 0) * (1 + familiarity_gain(table.familiarity)), 4 * k + 20)
-        found = dict.fromkeys(names_near(self.store, term, meaning, k, prior))
-        return found | dict(zip(map(table.words.at, top.tolist()), scores[top].tolist(), strict=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Annotated, Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from relatum.graph.terms import is_page
 from relatum.graph.wikipedia.links import spread
 from relatum.graph.wikipedia.view import Wikipedia
 from relatum.measures import scoring
+from relatum.measures.base import Prior
 from relatum.measures.explanation import Reasons, Sense
 from relatum.measures.reading import ReadingMeasure
 from relatum.measures.vectors import pagerank
@@ -135,6 +137,12 @@ class WikiWalk(ReadingMeasure[Vectors], VectorMeasure):
         return replace(super().explain(a, b, score), senses=senses)
 
     def candidates(self, term: str, k: int) -> Sequence[str]:
+        return self._search(term, k, lambda terms: np.zeros(len(terms)))
+
+    def shortlist(self, term: str, k: int, prior: Prior) -> Sequence[str]:
+        return self._search(term, k + 5, prior)
+
+    def _search(self, term: str, k: int, prior: Prior) -> list[str]:
         """Full walks are slow, so candidates are filtered by a two-step estimate, and then by rough walks."""
         (vector,) = self.cache.get([term])
         values: Floats = vector.values / UNIT
@@ -145,18 +153,20 @@ class WikiWalk(ReadingMeasure[Vectors], VectorMeasure):
             steps = DAMPING * passed / self.graph.degree[sources]
             nodes, dots = totals(np.concatenate([vector.ids, sources]), np.concatenate([values, steps]))
         terms = self.wiki.terms_for(nodes[best(dots / np.sqrt(self._squares(nodes)), 20 * k + 3_000)], term)
+        gains = np.maximum(1 + prior(terms), 0)
+        terms, gains = [*compress(terms, gains)], gains[gains > 0]
         starts, senses, priors = self._reader.articles(terms, self.lookup)
         places = np.minimum(np.searchsorted(nodes, senses), len(nodes) - 1)
         estimates = sums(owners(starts), priors * dots[places] * (nodes[places] == senses), len(terms))
         squares = sums(owners(starts), priors**2 * self._squares(senses), len(terms))
-        likely = best(estimates / np.sqrt(squares + 1e-12), 3 * k + 20)
-        return self._best_by_rough_walks(term, [terms[i] for i in likely], k + k // 4)
+        likely = best(gains * estimates / np.sqrt(squares + 1e-12), 3 * k + 20)
+        return self._best_by_rough_walks(term, [terms[i] for i in likely], gains[likely], k + k // 4)
 
-    def _best_by_rough_walks(self, term: str, terms: list[str], count: int) -> list[str]:
+    def _best_by_rough_walks(self, term: str, terms: list[str], gains: Floats, count: int) -> list[str]:
         if self.epsilon >= ROUGH_EPSILON and not self.exact:
             return terms
         rough = self.of(self.store, **self.options | {"epsilon": ROUGH_EPSILON, "exact": False})
-        return [terms[i] for i in best(np.nan_to_num(scoring.against(rough, term, terms)), count)]
+        return [terms[i] for i in best(gains * np.nan_to_num(scoring.against(rough, term, terms)), count)]
 
     def _squares(self, nodes: Ints) -> Floats:
         """The squared length of each node's walk of one step."""

@@ -72,8 +72,8 @@ def test_sets_of_words_in_every_call(kb, measure, combine):
 
 def test_a_sets_neighbours_members_and_mistakes(kb):
     found = kb.nearest({"cottage", "swiss", "cheddar"}, 10)
+    assert all(kb.score({"cottage", "swiss", "cheddar"}, term) == score for term, score in found)
     assert "cheese" in dict(found) and not {"cottage", "Swiss"} & {*dict(found)}
-    assert found[0][1] == kb.score({"cottage", "swiss", "cheddar"}, found[0][0])
     assert kb.lookup([{"geese", "dog"}])[0][1:3] == ("inflected", "{dog|goose}")
     assert pickle.loads(pickle.dumps(kb.extract([{"dog", "cat"}, "wolf", "car"]).terms))[0].members == (
         "cat",

@@ -182,5 +182,5 @@ def features(
     lines = read_text(file, encoding).removesuffix("\n").split("\n")
     with replacing(output) as out, relatum.open(store) as kb:
         rows = (kb.text_features if texts else kb.features)(lines, measure)
-        save_npz(out.buffer, rows)
+        save_npz(out.buffer, rows, compressed=False)
     note(f"Saved {rows.shape[0]:,} rows of {rows.shape[1]:,} features.")

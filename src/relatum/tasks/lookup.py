@@ -10,7 +10,7 @@ from relatum.graph.reading.reader import Reader
 from relatum.graph.reading.respelling import Respeller
 from relatum.graph.terms import in_language, is_qualified, split_language
 from relatum.measures.base import Measure
-from relatum.measures.inputs import TermSet, encode, listed
+from relatum.measures.inputs import TermSet, as_term, encode, listed, members_of
 from relatum.measures.sets import Combined
 
 
@@ -48,11 +48,13 @@ def readings(measure: Measure[Any], given: Iterable[object]) -> list[Reading]:
         found.append(
             Reading(term, status, meaning.form * (status != "unknown"), reader.named_senses(meaning))
         )
-    sets = measure.store.view(Combined, measure)
-    for i, (term, label) in enumerate(zip(terms, item_labels(measure.store, terms), strict=True)):
-        if label or isinstance(term, TermSet):
-            whole = _of_set(term, readings(measure, sets.members([term]).terms))
-            found[i] = whole._replace(form=label or whole.form)
+    labels = item_labels(measure.store, terms)
+    if sets := [i for i, term in enumerate(terms) if labels[i] or isinstance(term, TermSet)]:
+        members, rows = measure.store.view(Combined, measure).members([terms[i] for i in sets])
+        read = readings(measure, members)
+        for row, i in enumerate(sets):
+            whole = _of_set(terms[i], [read[member] for member in rows.row(row).tolist()])
+            found[i] = whole._replace(form=labels[i] or whole.form)
     return [found[code] for code in codes.tolist()]
 
 
@@ -66,12 +68,14 @@ def _of_set(term: str, members: Sequence[Reading]) -> Reading:
 
 
 def doubtful(measure: Measure[Any], terms: Sequence[str]) -> list[Reading]:
-    """The readings of those terms that the measure guesses or corrects."""
+    """The readings of those terms, and members of sets, that the measure guesses or corrects."""
     if measure.options.get("lookup") not in ("guessed", "corrected"):
         return []
-    wordnet = measure.store.view(Reader).wordnet
-    unlisted = (
-        compress(terms, wordnet.spellings(terms) < 0) if wordnet and not measure.options["lang"] else terms
-    )
-    found = readings(measure, [term for term in unlisted if not is_qualified(term)])
+    wordnet = None if measure.options["lang"] else measure.store.view(Reader).wordnet
+
+    def unlisted(some: Sequence[str]) -> Iterable[str]:
+        return compress(some, wordnet.spellings(some) < 0) if wordnet else some
+
+    members = dict.fromkeys(member for term in unlisted(terms) for member in members_of(as_term(term)))
+    found = readings(measure, [term for term in unlisted([*members]) if not is_qualified(term)])
     return [reading for reading in found if reading.status in ("guessed", "corrected")]

@@ -74,7 +74,7 @@ def _nearest(
     like = members[0] if isinstance(term, TermSet) else cue
     unfiltered = rare and offensive
     prior = (lambda terms: np.zeros(len(terms))) if rare else partial(_prior, reader, like, int(k))
-    known = (None if rare or k > MOST_SEARCHED else measure.familiar(cue, int(k), prior)) or {}
+    known = (None if rare or k > MOST_SEARCHED else measure.familiar([cue], int(k), prior)) or {}
     pool = [
         *(
             known
