@@ -43,10 +43,8 @@ def without(found, *prefixes):
 
 def fit(kind, found, penalty):
     """The weights that make the right choices likeliest."""
-    names, starts = (
-        sorted({name for features, _ in found for name in features}),
-        offsets([len(right) for _, right in found]),
-    )
+    names = sorted({name for features, _ in found for name in features})
+    starts = offsets([len(right) for _, right in found])
     x = np.concatenate(
         [np.column_stack([features.get(name, 0.0 * right) for name in names]) for features, right in found]
     )

@@ -59,11 +59,9 @@ def searching(plain: relatum.Engine, kb: relatum.Engine, folder: Path, split: st
             for name in ("corpus", "queries")
         )
         lines = archive.read(f"nfcorpus/qrels/{split}.tsv").decode().splitlines()
-    corpus, texts, gains = (
-        corpus[: scaled(len(corpus), 36)],
-        {query["_id"]: query["text"] for query in queries},
-        defaultdict(dict),
-    )
+    corpus = corpus[: scaled(len(corpus), 36)]
+    texts = {query["_id"]: query["text"] for query in queries}
+    gains = defaultdict(dict)
     for query, document, gain in csv.reader(lines[1:], delimiter="\t"):
         gains[query][document] = int(gain)
     by_title = [(paper["title"], {paper["_id"]: 1}) for paper in corpus[3 * (split == "dev") :: 6]]
@@ -93,10 +91,8 @@ def compare(
         bm25s.tokenize([f"{paper['title']} {paper['text']}" for paper in papers], **options),
         show_progress=False,
     )
-    model, vectors = (
-        store.view(model_of),
-        store.view(Search, f"corpus:{name}")._vectors._vectors.astype(np.float32),
-    )
+    model = store.view(model_of)
+    vectors = store.view(Search, f"corpus:{name}")._vectors._vectors.astype(np.float32)
     ids = np.array([paper["_id"] for paper in papers])
 
     def by_bm25s(query):

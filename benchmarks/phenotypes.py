@@ -102,11 +102,9 @@ def accuracy(kb: relatum.Engine, diseases: list[str], cases: list[set[str]]) -> 
     for case in cases:
         others = np.arange(1, len(names) + 1)
         profile.whole_sets([TermSet.of(case), *names], record)(others * 0, others)
-    facts, folds, held_out = (
-        np.array(facts),
-        np.unique(right, return_inverse=True)[1] % FOLDS,
-        np.empty((len(cases), len(names))),
-    )
+    facts = np.array(facts)
+    folds = np.unique(right, return_inverse=True)[1] % FOLDS
+    held_out = np.empty((len(cases), len(names)))
     for fold in range(FOLDS):
         held_out[folds == fold] = facts[folds == fold] @ fitted(facts[folds != fold], right[folds != fold])
     header("Ranking", "First", "In the top 10")

@@ -5,12 +5,13 @@ category ("wiki:Kelp"); or a concept of an ontology ("go:nucleus").
 """
 
 import re
-from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from relatum.text.forms import fold
 from relatum.text.languages import language_tag
 
+T = TypeVar("T")
 PartOfSpeech: TypeAlias = Literal["n", "v", "a", "s", "r"]
 
 WIKI = "wiki:"
@@ -86,3 +87,12 @@ def in_language(term: str, language: str | None) -> str:
 def has_languages(terms: Iterable[str]) -> bool:
     """A quick test that any of the terms may have a language's tag."""
     return "@" in "".join(terms)
+
+
+def by_language(
+    terms: Sequence[str], tagged: Callable[[int], T], untagged: Callable[[list[str]], Iterable[T]]
+) -> list[T]:
+    """A result for each term: from its place if it has a language's tag, and for all the others at once."""
+    has_tag = [bool(split_language(term)[1]) for term in terms]
+    others = iter(untagged([term for term, flag in zip(terms, has_tag, strict=True) if not flag]))
+    return [tagged(i) if flag else next(others) for i, flag in enumerate(has_tag)]

@@ -58,7 +58,7 @@ def job(store: Store) -> Job:
 
 def align(store: Store) -> tuple[Ints, Ints, Floats]:
     """Synsets, their articles, and the confidence of each pair. Neither end occurs twice."""
-    candidates = Candidates(store)
+    candidates = CandidatePairs(store)
     synset, article = candidates.synset, candidates.article
     evidence = candidates.evidence()
     odds = np.exp(BIAS + sum(weight * evidence[name] for name, weight in WEIGHTS.items()))
@@ -68,15 +68,13 @@ def align(store: Store) -> tuple[Ints, Ints, Floats]:
     return synset[kept], article[kept], confidence[kept].round(3)
 
 
-class Candidates:
+class CandidatePairs:
     """Every pair of a noun synset and an article that one of its lemmas refers to."""
 
     def __init__(self, store: Store) -> None:
-        self.wordnet, self.wiki, self._source = (
-            store.view(WordNet),
-            store.view(Wikipedia),
-            store.source("wordnet"),
-        )
+        self.wordnet = store.view(WordNet)
+        self.wiki = store.view(Wikipedia)
+        self._source = store.source("wordnet")
         senses = self._source.table("SENSE")
         senses = senses.filter(self.wordnet.pos[senses["dst"].to_numpy()] == 0)
         word, synset, rank, count = (senses[name].to_numpy() for name in ("src", "dst", "rank", "count"))
@@ -90,11 +88,9 @@ class Candidates:
         keep = ~self.wiki.disambiguation[article] & ~self.wiki.is_list[article]
         sense, article = sense[keep], article[keep]
         # A mention is one lemma of a pair.
-        self._lemma, self._prior, self._commonness = (
-            lemma[sense],
-            prior[sense],
-            referred.weights[entries][keep],
-        )
+        self._lemma = lemma[sense]
+        self._prior = prior[sense]
+        self._commonness = referred.weights[entries][keep]
         pairs, self._pair = np.unique(synset[sense].astype(np.int64) << 32 | article, return_inverse=True)
         self.synset, self.article = pairs >> 32, pairs & 0xFFFFFFFF
 

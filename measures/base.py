@@ -24,6 +24,10 @@ PAIRS_AT_ONCE = 1 << 20
 ONE_PAIR = np.zeros(1, np.int32), np.ones(1, np.int32)  # `left` and `right` for two resolved terms.
 
 
+def no_prior(terms: Sequence[str]) -> Floats:
+    return np.zeros(len(terms))
+
+
 class Measure(Generic[R]):
     """One way to score terms. Subclass it, set `name`, and write `compare`.
 

@@ -15,7 +15,7 @@ from relatum.graph.reading.reader import Reader
 from relatum.graph.store.snapshot import Store
 from relatum.graph.terms import is_qualified
 from relatum.measures import tiling
-from relatum.measures.base import PAIRS_AT_ONCE, Combine, Measure, Prior
+from relatum.measures.base import PAIRS_AT_ONCE, Combine, Measure, Prior, no_prior
 from relatum.measures.explanation import Evidence, Reasons
 from relatum.measures.inputs import members_of
 
@@ -143,10 +143,8 @@ class Combined(Wrapper[Resolved]):
     ) -> Mapping[str, float | None] | None:
         def of_members(table: Floats) -> Floats:
             (down, across), scores = table.shape, np.empty((1, table.shape[1]))
-            whole, each = (
-                Rows(offsets([down]), np.arange(down)),
-                Rows(np.arange(across + 1), np.arange(across)),
-            )
+            whole = Rows(offsets([down]), np.arange(down))
+            each = Rows(np.arange(across + 1), np.arange(across))
             _of_table(table, *whole, *each, self._how, scores)
             return combine(scores)
 
@@ -154,7 +152,7 @@ class Combined(Wrapper[Resolved]):
         return self.base.familiar(members, k, prior, of_members) if len(members) <= MOST_AGAINST_ALL else None
 
     def candidates(self, term: str, k: int) -> Sequence[str]:
-        return self.shortlist(term, k, lambda terms: np.zeros(len(terms)))
+        return self.shortlist(term, k, no_prior)
 
     def shortlist(self, term: str, k: int, prior: Prior) -> Sequence[str]:
         members = self.base.respell(self.members([term]).terms)

@@ -169,10 +169,8 @@ def _sort_buckets(buckets: Ints, starts: Ints, out: CacheWriter) -> None:
 
     def sort(bucket: int) -> Ints:
         first, last, path = firsts[bucket], firsts[bucket + 1], out.folder / f"{bucket}.bucket"
-        cursors, sentences = (
-            starts[first:last] - starts[first],
-            np.empty(starts[last] - starts[first], np.int32),
-        )
+        cursors = starts[first:last] - starts[first]
+        sentences = np.empty(starts[last] - starts[first], np.int32)
         with path.open("rb") as file:
             while len(pairs := np.fromfile(file, np.int32, 1 << 22)):
                 _place(pairs, first, cursors, sentences)

@@ -25,6 +25,7 @@ from relatum.graph.reading.senses import WikiEvidence, cased, has_capital
 from relatum.graph.reading.sources import Sources
 from relatum.graph.terms import (
     CATEGORY,
+    by_language,
     has_languages,
     is_page,
     is_prose,
@@ -130,14 +131,12 @@ class Reader(Sources):
         return lru_cache(64)(lambda term, pos, lookup: self._read([term], pos, lookup)[0])
 
     def _read(self, terms: Sequence[str], pos: str | None, lookup: str) -> list[Meaning]:
-        if has_languages(terms) and any(foreign := [bool(split_language(term)[1]) for term in terms]):
-            others = iter(
-                self.read([term for term, flag in zip(terms, foreign, strict=True) if not flag], pos, lookup)
+        if has_languages(terms) and any(split_language(term)[1] for term in terms):
+            return by_language(
+                terms,
+                lambda i: self._foreign(terms[i], pos, lookup),
+                lambda some: self.read(some, pos, lookup),
             )
-            return [
-                self._foreign(term, pos, lookup) if flag else next(others)
-                for term, flag in zip(terms, foreign, strict=True)
-            ]
         synsets = (
             self.synsets(terms, pos, min(lookup, "inflected", key=LADDER.index)).rows()
             if self.wordnet
@@ -250,10 +249,8 @@ class Reader(Sources):
         article = self.wiki.senses([meaning.form]).row(0)
         if not len(article[0]):
             return Meaning()
-        title, same = (
-            self.wiki.label(int(article[0][0])),
-            translated(article, self.alignment.synset_of) if self.alignment else NOTHING,
-        )
+        title = self.wiki.label(int(article[0][0]))
+        same = translated(article, self.alignment.synset_of) if self.alignment else NOTHING
         words = re.sub(QUALIFIER, "", page_title(title.removeprefix(CATEGORY)))
         return Meaning("exact", title, same, (), article, article, float(not len(same[0])), words=words)
 

@@ -9,7 +9,7 @@ from relatum.core.arrays import NOTHING, Floats
 from relatum.graph.reading.correction import Speller
 from relatum.graph.reading.reader import LEAST_USES, Reader
 from relatum.graph.store.snapshot import Store
-from relatum.graph.terms import has_languages, is_prose, is_qualified, split_language
+from relatum.graph.terms import by_language, has_languages, is_prose, is_qualified, split_language
 from relatum.graph.wordnet.foreign import ForeignWords
 from relatum.graph.wordnet.view import WordNet
 from relatum.text.forms import fold
@@ -35,14 +35,10 @@ class Respeller:
 
         With "exact", those that are not known just as they are become empty.
         """
-        if has_languages(terms) and any(foreign := [bool(split_language(term)[1]) for term in terms]):
-            others = iter(
-                self.respell([term for term, flag in zip(terms, foreign, strict=True) if not flag], lookup)
+        if has_languages(terms) and any(split_language(term)[1] for term in terms):
+            return by_language(
+                terms, lambda i: self._foreign(terms[i], lookup), lambda some: self.respell(some, lookup)
             )
-            return [
-                self._foreign(term, lookup) if flag else next(others)
-                for term, flag in zip(terms, foreign, strict=True)
-            ]
         if lookup == "exact":
             return [
                 term if own.status == "exact" else ""

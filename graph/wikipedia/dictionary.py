@@ -236,10 +236,8 @@ class Dictionary:
     def _save_anchors(self, out: CacheWriter, texts: Any) -> None:
         out.save("anchors", Strings.of(texts))
         size, at = self.wiki.source.counts.get("REFERS_TO", 0), 0
-        ids, counts = (
-            out.create("targets.ids", np.int32, size),
-            out.create("targets.weights", np.float32, size),
-        )
+        ids = out.create("targets.ids", np.int32, size)
+        counts = out.create("targets.weights", np.float32, size)
         lengths, redirects = np.zeros(len(texts), np.int64), np.full(len(texts), -1, np.int32)
         for batch in self.wiki.source.batches("REFERS_TO", "src", "dst", "count", "redirect"):
             src, dst, count, redirect = (column.to_numpy(zero_copy_only=False) for column in batch.columns)

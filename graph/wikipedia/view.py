@@ -97,10 +97,8 @@ class Wikipedia(Pages, Space):
                 normalise(titles[i], first_letter=self._first_letter, language=self.language)
                 for i in missing.tolist()
             ]
-            articles, categories = (
-                self.titles.find(names),
-                self.categories.find([*map(self._category, names)]),
-            )
+            articles = self.titles.find(names)
+            categories = self.categories.find([*map(self._category, names)])
             articles = np.where(articles >= 0, articles, self.dictionary.redirected(names))
             nodes[missing] = np.where(categories >= 0, self.articles + categories, articles)
         return nodes

@@ -42,11 +42,9 @@ class Usage:
     def __init__(self, store: Store) -> None:
         self._source, self._wordnet = store.source("wordnet"), store.view(WordNet)
         cache = store.cached("usage-2", ["wordnet"], self._build)
-        self.familiarity, self.of_synsets, self.offensive = (
-            cache["familiarity"],
-            cache["synsets"],
-            cache["offensive"],
-        )
+        self.familiarity = cache["familiarity"]
+        self.of_synsets = cache["synsets"]
+        self.offensive = cache["offensive"]
 
         self._written = cache.load("written", Strings)
 
@@ -98,10 +96,8 @@ class Usage:
 
     def _build(self, out: CacheWriter) -> None:
         familiarity = np.sum([FAMILIARITY[name] * values for name, values in self.facts().items()], axis=0)
-        (starts, synsets, priors), of_synsets = (
-            self._wordnet.meanings,
-            np.full(self._wordnet.names.size, -100.0),
-        )
+        starts, synsets, priors = self._wordnet.meanings
+        of_synsets = np.full(self._wordnet.names.size, -100.0)
         word = owners(starts[: len(familiarity) + 1])
         np.maximum.at(of_synsets, synsets[: len(word)], familiarity[word] + np.log(priors[: len(word)]))
         out["familiarity"], out["synsets"] = familiarity, of_synsets

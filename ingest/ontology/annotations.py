@@ -30,7 +30,7 @@ _ITEM = re.compile(r"(item|gene|protein|disease|product|entity)([ _]?(id|symbol)
 _TERM = re.compile(r"(term|concept|category|annotation|hpo|go)s?([ _]?(id|term)s?)?", re.IGNORECASE)
 
 
-class Annotation(NamedTuple):
+class AnnotationRow(NamedTuple):
     item: str
     term: str
     label: str = ""
@@ -49,11 +49,9 @@ def job(
     columns: Columns | None,
     encoding: str,
 ) -> Job:
-    """`filters` has the values to keep for fields of `Annotation`, and those to leave out for "without_…"."""
-    (path, kept), name = (
-        spooled(Path("-") if str(given) == "-" else absolute(given)),
-        _ontology(store, ontology),
-    )
+    """`filters` has the values to keep for a row's fields, and those to leave out for "without_…"."""
+    path, kept = spooled(Path("-") if str(given) == "-" else absolute(given))
+    name = _ontology(store, ontology)
     roles = stated(columns, ROLES)
     wanted = {
         key: sorted({code.upper() for text in one_or_many(value) for code in re.findall(r"[^\s,]+", text)})
@@ -79,20 +77,20 @@ def _ontology(store: Store, given: str | None) -> str:
     return given or names[0]
 
 
-def _read(path: Path, encoding: str, roles: dict[str, str]) -> Iterator[Annotation]:
+def _read(path: Path, encoding: str, roles: dict[str, str]) -> Iterator[AnnotationRow]:
     with open_text(path, encoding) as file:
         top = file.read(1 << 16)
     rows = [line.split("\t") for line in top.splitlines() if line[:1] not in "!#"]
     if not roles and (top.startswith("!") or (rows and len(rows[0]) >= 15 and rows[0][4].startswith("GO:"))):
         for cells in _tabbed(path, encoding, "GAF 2", 15):
-            yield Annotation(
+            yield AnnotationRow(
                 cells[1], cells[4], cells[2], "", "NOT" in cells[3].split("|"), cells[0], cells[6], cells[8]
             )
     elif not roles and re.search(r"^#?database_?id\tdisease_?name\t", top, re.IGNORECASE | re.MULTILINE):
         for cells in _tabbed(path, encoding, "HPOA", 11):
             if cells[0] != "database_id":
                 database = cells[0].partition(":")[0]
-                yield Annotation(
+                yield AnnotationRow(
                     cells[0], cells[3], cells[1], cells[7], cells[2] == "NOT", database, cells[5], cells[10]
                 )
     else:
@@ -111,7 +109,7 @@ def _tabbed(path: Path, encoding: str, kind: str, least: int) -> Iterator[list[s
                 yield cells
 
 
-def _plain(path: Path, encoding: str, roles: dict[str, str]) -> Iterator[Annotation]:
+def _plain(path: Path, encoding: str, roles: dict[str, str]) -> Iterator[AnnotationRow]:
     wanted = {key.casefold() for key in roles.values() if not key.isdecimal()}
 
     def named(cells: list[str]) -> dict[str, int]:
@@ -138,7 +136,7 @@ def _plain(path: Path, encoding: str, roles: dict[str, str]) -> Iterator[Annotat
     columns = columns or {"item": 0, "term": 1}
     for line, cells in table:
         item, term, label, frequency = (cells[columns[role]] if role in columns else "" for role in ROLES)
-        row = Annotation(item, term, label, frequency)
+        row = AnnotationRow(item, term, label, frequency)
         if not row.item:
             raise table.error(line, "the item is empty. Fill it in.")
         several = re.fullmatch(r"\w+:\d+([\s,;]+\w+:\d+)+", row.term)
@@ -148,8 +146,8 @@ def _plain(path: Path, encoding: str, roles: dict[str, str]) -> Iterator[Annotat
 
 
 def _filtered(
-    rows: list[Annotation], wanted: Mapping[str, list[str]], skipped: Counter[str]
-) -> list[Annotation]:
+    rows: list[AnnotationRow], wanted: Mapping[str, list[str]], skipped: Counter[str]
+) -> list[AnnotationRow]:
     kept = [row for row in rows if not row.negated]
     skipped["NOT rows"] = len(rows) - len(kept)
     for key, codes in wanted.items():
@@ -164,7 +162,7 @@ def _filtered(
     return kept
 
 
-def _write(draft: Draft, name: str, rows: list[Annotation], skipped: Counter[str]) -> None:
+def _write(draft: Draft, name: str, rows: list[AnnotationRow], skipped: Counter[str]) -> None:
     ontologies, terms = draft.store.view(Ontologies), sorted({row.term for row in rows})
     which, found = ontologies.find_in(name, [term.removeprefix(f"{name}:") for term in terms])
     if len(ambiguous := np.flatnonzero(np.bincount(which) > 1)):

@@ -28,10 +28,8 @@ Record = dict[str, str]  # A row's cell for each role.
 def read(path: Path, encoding: str, stated: dict[str, str], header: bool | None) -> ParsedOntology:
     table = _open(path, encoding, stated, header)
     names = table.header or []
-    roles, tiers = (
-        {role: table.column(key) for role, key in stated.items()} or columns.named(names),
-        columns.tiers(names),
-    )
+    roles = {role: table.column(key) for role, key in stated.items()} or columns.named(names)
+    tiers = columns.tiers(names)
     if tiers and not roles:
         return outlines.read_tiers(table, tiers, columns.id_column(names))
     roles = roles or columns.guessed(table)

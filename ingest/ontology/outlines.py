@@ -111,10 +111,8 @@ def _are_nested(codes: Sequence[str]) -> bool:
 
 def _from_numbers(names: dict[str, str]) -> ParsedOntology:
     """In MeSH, a heading with several numbers is one concept with several parents."""
-    ids, concepts = (
-        names if all(map(_MESH.fullmatch, names)) else {code: code for code in names},
-        ParsedOntology(),
-    )
+    ids = names if all(map(_MESH.fullmatch, names)) else {code: code for code in names}
+    concepts = ParsedOntology()
     for code, name in names.items():
         concepts.add(ids[code], name, code)
     for code in names:

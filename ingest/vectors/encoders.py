@@ -145,10 +145,8 @@ def _settings(files: Files) -> Settings:
 def _checked(files: Files, folder: Path, settings: Settings) -> Settings:
     """The settings, with what only running the model shows."""
     running = session(folder / settings.file)
-    inputs, outputs = (
-        {own.name for own in running.get_inputs()},
-        {own.name: own.shape for own in running.get_outputs()},
-    )
+    inputs = {own.name for own in running.get_inputs()}
+    outputs = {own.name: own.shape for own in running.get_outputs()}
     output = next((name for name in OUTPUTS if name in outputs), None)
     if output is None or not {"input_ids"} <= inputs <= INPUTS.keys():
         raise InputError(

@@ -26,7 +26,7 @@ DUMP_NAME = re.compile(r"\w[\w.-]*\.xml[\w-]*\.bz2", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Part:
+class DumpFile:
     """One file of a dump."""
 
     folder: str
@@ -77,13 +77,13 @@ class _Server:
     def __init__(self, client: httpx.Client, root: str, wiki: str) -> None:
         self.client, self.wiki = client, wiki
         # On the same date the legacy dump wins: it leaves out talk and user pages.
-        self.layouts: dict[str, Callable[[str, Date], list[Part]]] = {
+        self.layouts: dict[str, Callable[[str, Date], list[DumpFile]]] = {
             f"{root}/{wiki}": self._legacy,
             f"{root}/{EXPORTS}/{wiki}": self._export,
         }
         self.refusal: DownloadError | None = None
 
-    def find(self, wanted: Date | None) -> tuple[Date, list[Part]]:
+    def find(self, wanted: Date | None) -> tuple[Date, list[DumpFile]]:
         for day in [wanted] if wanted else self._listed() or _usual_days():
             for home, read in self.layouts.items():
                 if parts := read(home, day):
@@ -99,7 +99,7 @@ class _Server:
             f"runs of {', '.join(map(str, listed[:8]))}. Try another `date=` or `mirror=`."
         )
 
-    def size(self, part: Part, folder: Path) -> int:
+    def size(self, part: DumpFile, folder: Path) -> int:
         if (folder / part.name).exists():
             return (folder / part.name).stat().st_size
         return part.size or downloads.size_of(downloads.get(self.client, part.url, method="HEAD")) or 0
@@ -110,7 +110,7 @@ class _Server:
         names = re.findall(r"\b(\d{4}-?\d\d-?\d\d)/?[\"']", " ".join(page.text for page in pages if page))
         return sorted({day for name in names if (day := _day(name))}, reverse=True)
 
-    def _legacy(self, home: str, day: Date) -> list[Part]:
+    def _legacy(self, home: str, day: Date) -> list[DumpFile]:
         folder, stem = f"{home}/{day:%Y%m%d}", f"{self.wiki}-{day:%Y%m%d}"
         status = self._get(f"{folder}/dumpstatus.json")
         if status is None:
@@ -121,7 +121,7 @@ class _Server:
             jobs = status.json()["jobs"]
             done = (jobs[job]["files"] for job in JOBS if jobs.get(job, {}).get("status") == "done")
             return [
-                Part(folder, _plain(name), ("sha1", str(file["sha1"])), int(file["size"]))
+                DumpFile(folder, _plain(name), ("sha1", str(file["sha1"])), int(file["size"]))
                 for name, file in next(done, {}).items()
                 if ".xml" in name
             ]
@@ -130,16 +130,16 @@ class _Server:
                 f"The dumpstatus.json of {stem} is not in the known form. Try another `date=` or `mirror=`."
             ) from error
 
-    def _export(self, home: str, day: Date) -> list[Part]:
+    def _export(self, home: str, day: Date) -> list[DumpFile]:
         return self._summed(f"{home}/{day}/xml/bzip2", "SHA256SUMS", "sha256")
 
-    def _summed(self, folder: str, name: str, algorithm: str) -> list[Part]:
+    def _summed(self, folder: str, name: str, algorithm: str) -> list[DumpFile]:
         """The dump files in a list of checksums."""
         sums = self._get(f"{folder}/{name}")
         lines = re.findall(
             r"^([0-9a-fA-F]{40,64}) +\*?(?:\./)?(.*\.xml.*\.bz2)\s*$", sums.text if sums else "", re.M
         )
-        return [Part(folder, _plain(file), (algorithm, digest)) for digest, file in lines]
+        return [DumpFile(folder, _plain(file), (algorithm, digest)) for digest, file in lines]
 
     def _get(self, url: str) -> httpx.Response | None:
         try:

@@ -106,10 +106,8 @@ class Articles:
         ]
         typed, bare, full = (shares[i * len(distinct) : (i + 1) * len(distinct)] for i in range(3))
         options = [[NONE, *dict.fromkeys([*a, *b, *c])] for a, b, c in zip(typed, bare, full, strict=True)]
-        starts, nodes = (
-            offsets([*map(len, options)]),
-            np.array([node for some in options for node in some], np.int32),
-        )
+        starts = offsets([*map(len, options)])
+        nodes = np.array([node for some in options for node in some], np.int32)
         text, is_article = owners(starts), nodes != NONE
         entries = [*zip(text.tolist(), nodes.tolist(), strict=True)]
         common = np.array(
@@ -119,10 +117,8 @@ class Articles:
             ]
         )
         repeated = np.array([full[i].get(node, 0) for i, node in entries])
-        titles, inlinks = (
-            [self.wiki.titles.at(max(node, 0)) for _, node in entries],
-            self.wiki.inlinks(np.maximum(nodes, 0)),
-        )
+        titles = [self.wiki.titles.at(max(node, 0)) for _, node in entries]
+        inlinks = self.wiki.inlinks(np.maximum(nodes, 0))
         first = np.unique(codes, return_index=True)[1].tolist()
         capitals = np.array([passage.capital(spans[i].first) for i in first], int)[text]
         is_name = self.wiki.dictionary.lower_case[nodes] < COMMON_NOUN

@@ -51,10 +51,8 @@ class Concepts:
         texts = [span.lemma or passage.slice(span.first, span.last) for span in spans]
         starts, nodes = found = self._nodes(texts)
         is_open = (np.diff(starts) > 1)[mention := owners(starts)]
-        context, names = (
-            np.flatnonzero(~is_open)[:MOST_CONTEXT],
-            np.array([*map(self.ontologies.label, nodes.tolist())], object),
-        )
+        context = np.flatnonzero(~is_open)[:MOST_CONTEXT]
+        names = np.array([*map(self.ontologies.label, nodes.tolist())], object)
         related = np.zeros((len(nodes), len(context)))
         related[is_open] = np.nan_to_num(
             scoring.matrix(Walk.of(self._store, over="ontology"), names[is_open], names[context])

@@ -53,10 +53,8 @@ class Senses:
         self._glosses = GlossVector.of(store, top=GLOSS_ENTRIES, words=GLOSS_WORDS)
         self._size = self.wordnet.names.size
         self._examples, self._stops = store.view(Examples), stop_words(self.wordnet.language)
-        self._walks, self._gloss_vectors = (
-            VectorCache(store, self._walk_from, 64),
-            VectorCache(store, self._gloss_of, 64),
-        )
+        self._walks = VectorCache(store, self._walk_from, 64)
+        self._gloss_vectors = VectorCache(store, self._gloss_of, 64)
 
     def find(self, passage: Passage) -> list[Span]:
         """The wordnet's words and phrases. A lone letter or a number is seldom what it lists."""
@@ -96,10 +94,8 @@ class Senses:
             "name without": 1.0 * (wordnet.is_name[nodes] & (capitals < 0)),
             "links": self._linked(terms, senses),
         }
-        before, after = (
-            [passage.beside(span.first, -1) for span in spans],
-            [passage.beside(span.last - 1, 1) for span in spans],
-        )
+        before = [passage.beside(span.first, -1) for span in spans]
+        after = [passage.beside(span.last - 1, 1) for span in spans]
         features["example before"] = 1.0 * self._examples.have(nodes, mention, before, after=False)
         features["example after"] = 1.0 * self._examples.have(nodes, mention, after, after=True)
         if language_code(wordnet.language) == "en":

@@ -29,11 +29,9 @@ class Cooccurrences:
 
     def ratios(self, phrase: Ints, sentences: Ints) -> Sparse:
         """How many times as often as by chance each context is there, if more than once."""
-        tally, found, index = (
-            scratch("contexts", self.size, float),
-            scratch("found", self.size + 1, np.int32),
-            self.index,
-        )
+        tally = scratch("contexts", self.size, float)
+        found = scratch("found", self.size + 1, np.int32)
+        index = self.index
         return _ratios(
             *index.sentences,
             frozen(sentences),

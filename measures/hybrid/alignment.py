@@ -21,7 +21,7 @@ RARITY, STOP_WEIGHT = 0.4, 0.03  # The power of a word's rarity that it weighs; 
 WORDS_AT_ONCE = 512
 
 
-class Alignment:
+class WordAlignment:
     """A part of a blend: the harmonic mean of how well each text's words are met in the other."""
 
     def __init__(self, walk: Walk, texts: Sequence[str]) -> None:

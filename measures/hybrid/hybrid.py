@@ -14,9 +14,9 @@ from relatum.graph.reading.wording import wording
 from relatum.graph.terms import PartOfSpeech, is_page, page_title, synset_name
 from relatum.graph.wordnet.usage import Usage
 from relatum.graph.wordnet.view import WordNet
-from relatum.measures.base import Prior
+from relatum.measures.base import Prior, no_prior
 from relatum.measures.explanation import Reasons, Sense
-from relatum.measures.hybrid.alignment import Alignment, shortness
+from relatum.measures.hybrid.alignment import WordAlignment, shortness
 from relatum.measures.hybrid.blend import Blend, Cosines, Layer, Part
 from relatum.measures.hybrid.kinds import STEP, Kinds, swapped
 from relatum.measures.hybrid.names import names_near
@@ -137,7 +137,7 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         ]
         layers = [Layer(Blend(wholes, TEXTS_FLOOR), 1.0)]
         if self.parts.walk and self.alignment:
-            aligned = Alignment(self.parts.walk, told(None))
+            aligned = WordAlignment(self.parts.walk, told(None))
             layers.append(Layer(aligned, self.alignment * aligned.trust))
         if self._pretrained:
             weights = self.model_for_texts * (
@@ -225,7 +225,7 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         return [Sense(term, meaning.words, "known from its use in text" if in_text else "known to the model")]
 
     def candidates(self, term: str, k: int) -> Sequence[str]:
-        return self.shortlist(term, k, lambda terms: np.zeros(len(terms)))
+        return self.shortlist(term, k, no_prior)
 
     def shortlist(self, term: str, k: int, prior: Prior) -> Sequence[str]:
         """Articles and concepts find their own kind. A word finds WordNet's words; a name, names too."""

@@ -14,7 +14,7 @@ from relatum.graph.wordnet import guessing
 from relatum.graph.wordnet.view import WordNet
 from relatum.graph.wordnet.walk_graphs import WalkGraphs
 from relatum.measures import scoring
-from relatum.measures.base import ONE_PAIR, Prior
+from relatum.measures.base import ONE_PAIR, Prior, no_prior
 from relatum.measures.explanation import Reasons
 from relatum.measures.hybrid.blend import Blend, Block, Cosines, Layer
 from relatum.measures.hybrid.hybrid import TEXTS_FLOOR, Hybrid
@@ -126,10 +126,8 @@ class HybridSim(ReadingMeasure[Terms | Documents]):
     def features(self, terms: Terms, left: Ints, right: Ints) -> tuple[Floats, Floats, Floats, Floats]:
         """Similarity, relatedness, hypernymy and antonymy."""
         size, (starts, parents, _) = self.wordnet.names.size, self.wordnet.taxonomy.graph
-        same, opposite = (
-            cosines(terms.alike, left, right, size),
-            _cosine_across_edges(terms.alike, *self.antonyms, left, right),
-        )
+        same = cosines(terms.alike, left, right, size)
+        opposite = _cosine_across_edges(terms.alike, *self.antonyms, left, right)
         flipped = terms.negated[left] != terms.negated[right]
         same, opposite = np.where(flipped, opposite, same), np.where(flipped, same, opposite)
         senses = join([unit((ids, np.sqrt(priors))) for ids, priors in terms.senses.rows()])
@@ -183,7 +181,7 @@ class HybridSim(ReadingMeasure[Terms | Documents]):
         ]
 
     def candidates(self, term: str, k: int) -> Sequence[str]:
-        return self.shortlist(term, k, lambda terms: np.zeros(len(terms)))
+        return self.shortlist(term, k, no_prior)
 
 
 def _by_model(terms: Terms, left: Ints, right: Ints) -> Floats:

@@ -149,18 +149,14 @@ class OnWordNet:
         words = [meaning.words for meaning in meanings]
         found = guessing.stems_of(self._wordnet, words)
         stems, listed = self._wordnet.senses([stem for stem in found if stem]), offsets([*map(bool, found)])
-        stems, senses = (
-            stems._replace(starts=stems.starts[listed]),
-            stack([meaning.synsets for meaning in meanings]),
-        )
+        stems = stems._replace(starts=stems.starts[listed])
+        senses = stack([meaning.synsets for meaning in meanings])
         doubted = (
             ~guessed & (np.diff(senses.starts) > 0) & [len(meaning.form) <= SHORT for meaning in meanings]
         )
         row = owners(stems.starts)
-        checked, fit = (
-            doubted[row] & (np.arange(len(row)) - stems.starts[row] < 3),
-            np.where(doubted, 0, STEM_FIT),
-        )
+        checked = doubted[row] & (np.arange(len(row)) - stems.starts[row] < 3)
+        fit = np.where(doubted, 0, STEM_FIT)
         np.maximum.at(fit, row[checked], self._glosses.fit(rows.kept(stems, checked), senses, words))
         return rows.times(stems, np.minimum(fit / STEM_FIT, 1) ** 2)
 

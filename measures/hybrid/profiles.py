@@ -51,10 +51,8 @@ class Profiles(NamedTuple):
     @classmethod
     def of(cls, profiles: "Sequence[Profile]") -> "Profiles":
         vectors = (join([own.vectors[layer] for own in profiles]) for layer in range(LAYERS))
-        limits, in_model = (
-            np.array([own.limit for own in profiles]),
-            np.array([own.in_model for own in profiles], bool),
-        )
+        limits = np.array([own.limit for own in profiles])
+        in_model = np.array([own.in_model for own in profiles], bool)
         return cls((*vectors,), limits, [own.wording for own in profiles], in_model)
 
     def each(self) -> "Iterator[Profile]":
@@ -123,12 +121,10 @@ class Profiler:
         links: Floats = np.zeros(count)
         if parts.wikiwalk:
             articles = stack([own.likely_articles if len(own.articles[0]) else NOTHING for own in meanings])
-            near, links = (
-                parts.around(
-                    articles, ENTRIES, np.where(listed & ~is_article & (name_share == 0), ROUGH_LINKS, 1)
-                ),
-                parts.links(articles),
+            near = parts.around(
+                articles, ENTRIES, np.where(listed & ~is_article & (name_share == 0), ROUGH_LINKS, 1)
             )
+            links = parts.links(articles)
             trust = np.maximum(links - 1, 0.1) / (links + HALF_LINKS)
             beside[parts.wikiwalk] = near, trust * np.where(is_article, ARTICLE_LINKS, weights.links * boost)
             if self._reader.alignment:

@@ -6,7 +6,7 @@ Weight = Annotated[float, 0, 100]
 
 
 class Weights:
-    """docs/hybrid.md describes them, and benchmarks/fit_hybrid.py fits them."""
+    """docs/reference/hybrid.md describes them, and benchmarks/fit_hybrid.py fits them."""
 
     associates: Weight = 0.18
     neighbours: Weight = 0.02

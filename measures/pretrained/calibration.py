@@ -92,10 +92,8 @@ class Calibration:
         word, same = owners(starts)[order], np.diff(synsets[order]) == 0
         if same.sum() < LEAST_SAMPLE:
             return 1.0
-        synonyms, others = (
-            common.cosines(word[:-1][same], word[1:][same]),
-            common.cosines(*_random_pairs(words.size)),
-        )
+        synonyms = common.cosines(word[:-1][same], word[1:][same])
+        others = common.cosines(*_random_pairs(words.size))
         above = np.searchsorted(np.sort(others), synonyms).mean() / len(others)
         return float(np.clip((above - 0.5) / (GOOD - 0.5), 0, 1) ** 2)
 

@@ -8,7 +8,7 @@ from relatum.core.arrays import Bools, Floats, Ints, best
 from relatum.graph.reading.meaning import Lookup, allows
 from relatum.graph.reading.wording import as_typed
 from relatum.graph.terms import is_qualified, synset_name
-from relatum.measures.base import Prior
+from relatum.measures.base import Prior, no_prior
 from relatum.measures.explanation import Evidence, Reasons
 from relatum.measures.hybrid.hybrid import Hybrid
 from relatum.measures.pretrained.embeddings import Embeddings
@@ -56,16 +56,14 @@ class Embedding(ReadingMeasure[Dense]):
         return self._reasons(a, b, score, [a, b], [])
 
     def candidates(self, term: str, k: int) -> Sequence[str]:
-        return self.shortlist(term, k, lambda terms: np.zeros(len(terms)))
+        return self.shortlist(term, k, no_prior)
 
     def shortlist(self, term: str, k: int, prior: Prior) -> Sequence[str]:
         """Encoding every synset or article would take hours, so those are found through the graph."""
         if is_qualified(term) or synset_name(term):
             return Hybrid.of(self.store).shortlist(term, 2 * k, prior)
-        (words, vectors), vector = (
-            self._embeddings.common,
-            self._embeddings.of([as_typed(self._reader, term)])[0],
-        )
+        words, vectors = self._embeddings.common
+        vector = self._embeddings.of([as_typed(self._reader, term)])[0]
         found = [*map(words.at, best(closeness(vectors, vector), 5 * k + 20).tolist())]
         if self._reader.wordnet:
             found += self._reader.wordnet.terms_for(self._reader.wordnet.senses([term, *found]).ids, term)

@@ -51,10 +51,8 @@ def joined(*parts: WeightedRows) -> WeightedRows:
             offsets(np.concatenate([np.diff(part.starts) for part in parts])),
             np.arange(len(parts) * (len(parts[0].starts) - 1)).reshape(len(parts), -1).T.ravel(),
         )
-        ids, weights = (
-            np.concatenate([part.ids for part in parts]),
-            np.concatenate([part.weights for part in parts]),
-        )
+        ids = np.concatenate([part.ids for part in parts])
+        weights = np.concatenate([part.weights for part in parts])
         parts = (WeightedRows(bounds[:: len(parts)].copy(), ids[places], weights[places]),)
     return parts[0] if parts[0].weights.all() else kept(parts[0], parts[0].weights > 0)
 

@@ -96,11 +96,9 @@ def walk_kernel(
             k += np.uint64(1)
     for j in range(busy):
         sent[j] = 0
-    ids, values, count = (
-        np.empty(reached + np.uint64(1), np.int32),
-        np.empty(reached + np.uint64(1)),
-        np.uint64(0),
-    )
+    ids = np.empty(reached + np.uint64(1), np.int32)
+    values = np.empty(reached + np.uint64(1))
+    count = np.uint64(0)
     for j in range(reached):
         at = np.uint32(touched[j])
         ids[count], values[count], got[at] = at, got[at], 0

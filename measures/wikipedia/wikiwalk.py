@@ -15,7 +15,7 @@ from relatum.graph.terms import is_page
 from relatum.graph.wikipedia.links import spread
 from relatum.graph.wikipedia.view import Wikipedia
 from relatum.measures import scoring
-from relatum.measures.base import Prior
+from relatum.measures.base import Prior, no_prior
 from relatum.measures.explanation import Reasons, Sense
 from relatum.measures.reading import ReadingMeasure
 from relatum.measures.vectors import pagerank
@@ -137,7 +137,7 @@ class WikiWalk(ReadingMeasure[Vectors], VectorMeasure):
         return replace(super().explain(a, b, score), senses=senses)
 
     def candidates(self, term: str, k: int) -> Sequence[str]:
-        return self._search(term, k, lambda terms: np.zeros(len(terms)))
+        return self._search(term, k, no_prior)
 
     def shortlist(self, term: str, k: int, prior: Prior) -> Sequence[str]:
         return self._search(term, k + 5, prior)

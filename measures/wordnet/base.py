@@ -34,8 +34,6 @@ class GlossMeasure(ConceptMeasure[R]):
     def best_forms(self, scores: Floats, term: str, count: int) -> list[str]:
         """Those of `forms_like(term)` that score best, except the term itself."""
         wordnet, forms = self.glosses.wordnet, self.forms_like(term)
-        best, own = (
-            largest(forms[0] + np.arange(len(forms)), scores, count + 1)[0],
-            wordnet.spellings([term])[0],
-        )
+        best = largest(forms[0] + np.arange(len(forms)), scores, count + 1)[0]
+        own = wordnet.spellings([term])[0]
         return [wordnet.forms.at(form) for form in best.tolist() if form != own]

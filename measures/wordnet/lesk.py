@@ -205,11 +205,9 @@ def _runs(
     runs = [(0, 0, 0)][:0]
     used_a, used_b = np.zeros(len(a), np.int16), np.zeros(len(b), np.int16)  # A bit for each group.
     for key in keys:
-        length, first, second = (
-            _LONGEST - (key >> 2 * _BITS),
-            key >> _BITS & (1 << _BITS) - 1,
-            key & (1 << _BITS) - 1,
-        )
+        length = _LONGEST - (key >> 2 * _BITS)
+        first = key >> _BITS & (1 << _BITS) - 1
+        second = key & (1 << _BITS) - 1
         i, j = (second, first) if swap else (first, second)
         bit_a, bit_b, taken = 1 << groups_b[j], 1 << groups_a[i], 0
         for k in range(length):

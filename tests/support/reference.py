@@ -1,4 +1,4 @@
-"""The reference page, made from the docstrings. Run this file to write docs/reference.md again."""
+"""The reference page, made from the docstrings. Run this file to write it again."""
 
 import dataclasses
 import inspect
@@ -8,7 +8,7 @@ from real_data import ROOT
 
 import relatum
 
-PAGE = ROOT / "docs" / "reference.md"
+PAGE = ROOT / "docs" / "reference" / "python.md"
 INTRODUCTION = "`make reference` writes this page from the docstrings. In examples, `kb` is an open engine."
 
 

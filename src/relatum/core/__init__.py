@@ -1,3 +1,3 @@
 """Errors, progress, arrays and threads. Nothing here knows about words or graphs."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -63,10 +63,8 @@ class MissingSourceError(RelatumError):
         if kind == "annotations" and name:
             what, option = f"annotations of {name!r}", f', and `ontology="{name}"`'
         if kind == "lexicon":
-            what, option = (
-                f"words of the language {name!r}",
-                f": give its files, or {name!r} to download them",
-            )
+            what = f"words of the language {name!r}"
+            option = f": give its files, or {name!r} to download them"
         if kind == "wikipedia":
             option = ': give a dump, or `wiki="simplewiki"` to download one'
         return f"The store holds no {what}. Add it with {how_to_ingest(kind)}{option}."

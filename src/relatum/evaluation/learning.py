@@ -40,10 +40,8 @@ def learning_curves(store: Store, runs: Sequence[Run], settings: Settings) -> li
         for size in sorted({int(share * len(order)) for share in SHARES} - {0, 1}):
             with tempfile.TemporaryDirectory(prefix="relatum-", ignore_cleanup_errors=True) as folder:
                 sample = _sample(Path(folder), source, order < size)
-                make, words = (
-                    partial(registry.measure, sample, source="sample"),
-                    _words(sample, "corpus:sample"),
-                )
+                make = partial(registry.measure, sample, source="sample")
+                words = _words(sample, "corpus:sample")
                 for whole in wholes:
                     scorer = from_measure(whole.scorer.spec, make, pos=settings.pos)
                     (part,) = run(whole.dataset, [scorer], settings)

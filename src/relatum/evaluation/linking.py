@@ -26,9 +26,9 @@ def rows(marked: MarkedSet, settings: Settings, store: Store) -> list[Record]:
             for start, end, pos, lemma in spans:
                 yield next(map(space.label, space.senses([lemma or text[start:end]], pos).ids.tolist()), None)
 
-    found_rows, annotated = (
-        [],
-        (mention.concept for found in each(store, texts, marked.target, False, None) for mention in found),
+    found_rows = []
+    annotated = (
+        mention.concept for found in each(store, texts, marked.target, False, None) for mention in found
     )
     for name, choices in (("annotate", annotated), ("commonest sense", commonest())):
         started, found = time.perf_counter(), [*choices]

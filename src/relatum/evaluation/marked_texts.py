@@ -59,10 +59,10 @@ def load(given: object) -> MarkedSet | None:
         if isinstance(error, InputError):
             raise
         raise InputError(
-            f"{path} is not a set of marked mentions: {error!r}. docs/annotation.md has the formats."
+            f"{path} is not a set of marked mentions: {error!r}. See docs/reference/evaluation.md."
         ) from None
     if not any(text.spans for text in texts):
-        raise InputError(f"{path} has no marked mentions. docs/annotation.md has the formats.")
+        raise InputError(f"{path} has no marked mentions. docs/reference/evaluation.md has the formats.")
     return MarkedSet(name, texts, {file.name: digest(file) for file in (path, *others)})
 
 

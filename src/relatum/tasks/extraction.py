@@ -103,10 +103,8 @@ def extract(
     seed: int,
 ) -> Relations:
     """Keep for each term the best `top_percent` of the others, rounded up. A seeded shuffle breaks ties."""
-    terms, gamma = (
-        [term for term in inputs.encode(given)[0] if term.strip()],
-        GAMMA if gamma is None else gamma,
-    )
+    terms = [term for term in inputs.encode(given)[0] if term.strip()]
+    gamma = GAMMA if gamma is None else gamma
     keep = _checked(len(terms), top_percent, gamma)
     check_seed(seed)
     known = scoring.known(measure, terms)

@@ -29,9 +29,8 @@ from relatum.measures.vectors.coverage import best_in_each, weighted_means
 from relatum.tasks.tags import LITERAL, Tag
 from relatum.text.forms import base_forms
 
-TERM_SIDE = (
-    0.56  # The share of the score that says how well the term's words are met. The rest is the label's.
-)
+# The share of the score that says how well the term's words are met. The rest is the label's.
+TERM_SIDE = 0.56
 RARITY, SHARED = 0.25, 0.48  # A unit weighs its rarity to this power, over its count of labels to that.
 LABEL_HEAD = 0.75  # The last word of a label is often a filler, such as "supplies".
 NEAR_SPELLING, SHORTEST_NEAR = 0.9, 5
@@ -48,10 +47,8 @@ class LabelScores:
 
     def __init__(self, hybrid: Hybrid, labels: Sequence[Tag]) -> None:
         store = hybrid.store
-        self._reader, self._pretrained = (
-            store.view(Reader),
-            store.view(Pretrained) if hybrid.has_model else None,
-        )
+        self._reader = store.view(Reader)
+        self._pretrained = store.view(Pretrained) if hybrid.has_model else None
         self._graph = Hybrid.of(
             store,
             **hybrid.given | {"lookup": "guessed", "lang": None} | ({"model": 0} if hybrid.has_model else {}),
@@ -94,10 +91,8 @@ class LabelScores:
         labels, (starts, places) = self._labels.rows, select(terms.starts, some)
         own, codes = np.unique(terms.ids[places], return_inverse=True)
         table, codes = table[own], codes.astype(np.int32)
-        in_labels, in_terms = (
-            np.empty((len(own), len(labels.starts) - 1)),
-            np.empty((table.shape[1], len(some))),
-        )
+        in_labels = np.empty((len(own), len(labels.starts) - 1))
+        in_terms = np.empty((table.shape[1], len(some)))
         best_in_each(table, labels.starts, labels.ids, in_labels)
         best_in_each(np.ascontiguousarray(table.T), starts, codes, in_terms)
         forward = weighted_means(starts, codes, terms.weights[places], in_labels)

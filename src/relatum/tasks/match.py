@@ -104,10 +104,8 @@ class Matcher:
 
     def _whole(self, terms: Sequence[str]) -> tuple[list[str], Iterator[Floats]]:
         """By any other measure, which gives each pair its own score."""
-        terms, step = (
-            ["" if is_blank(term) else term for term in terms],
-            8 * CELLS_AT_ONCE // (len(self._texts) + 1),
-        )
+        terms = ["" if is_blank(term) else term for term in terms]
+        step = 8 * CELLS_AT_ONCE // (len(self._texts) + 1)
         statuses = (
             [reading.status for reading in readings(self._measure, terms)]
             if "lookup" in self._measure.options

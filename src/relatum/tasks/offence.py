@@ -33,10 +33,8 @@ def offends(reader: Reader, cue: str, term: str) -> bool:
             or fold(words) in UNMARKED
             or any(len(own) and marked[own].all() for own, _ in parts)
         )
-    share, everyday = (
-        priors[marked[nodes]].sum(),
-        wordnet.counts()[nodes[~marked[nodes]]].sum() >= EVERYDAY_TAGS,
-    )
+    share = priors[marked[nodes]].sum()
+    everyday = wordnet.counts()[nodes[~marked[nodes]]].sum() >= EVERYDAY_TAGS
     if share >= (0.5 if everyday else OFFENSIVE_SHARE):
         return True
     closeness = scoring.against(

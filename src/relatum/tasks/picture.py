@@ -43,7 +43,7 @@ _OTHER_SCRIPTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Ma
 _drawing = threading.Lock()  # matplotlib's settings belong to the whole process.
 
 
-class Column(NamedTuple):
+class Strip(NamedTuple):
     left: float
     width: float
 
@@ -127,11 +127,11 @@ class _Sheet:
         ink = "white" if colour else INK
         written = self.text(x, y, text, size, room - size, ink, bold=bool(colour), align="center")
         width = min(max(written + 2 * size, least), room)
-        self.box(Column(x - width / 2, width), y - size, 2 * size, colour or "white", size, colour or LINE, 2)
+        self.box(Strip(x - width / 2, width), y - size, 2 * size, colour or "white", size, colour or LINE, 2)
 
     def box(
         self,
-        at: Column,
+        at: Strip,
         top: float,
         height: float,
         fill: str,
@@ -173,7 +173,7 @@ def _score(why: Reasons) -> str:
 
 def _page(sheet: _Sheet, why: Reasons) -> float:
     """Draw it all, and return the height."""
-    page, y = Column(MARGIN, WIDTH - 2 * MARGIN), MARGIN + 12.0
+    page, y = Strip(MARGIN, WIDTH - 2 * MARGIN), MARGIN + 12.0
     room = page.width - 20 - sheet.text(page.right, y, _score(why), 24, 180, bold=True, align="right")
     sheet.text(page.right, y + 24, why.measure, 11, 110, GREY, align="right")
     x = page.left + sheet.text(page.left, y, why.a, 20, room / 2 - 28, SIDES[0], bold=True) + 9
@@ -185,7 +185,7 @@ def _page(sheet: _Sheet, why: Reasons) -> float:
     if why.evidence or (why.senses and not why.path):
         y = _evidence(sheet, why, page, y) + 18
     half = (page.width - GUTTER) / 2
-    bottoms = {Column(page.left, half): y, Column(page.right - half, half): y}
+    bottoms = {Strip(page.left, half): y, Strip(page.right - half, half): y}
     for part in _flattened(why.parts):
         column = min(bottoms, key=bottoms.__getitem__)
         bottoms[column] = _card(sheet, part, column, bottoms[column]) + GUTTER
@@ -196,9 +196,9 @@ def _flattened(parts: list[Reasons]) -> list[Reasons]:
     return [each for part in parts for each in (part, *_flattened(part.parts))]
 
 
-def _card(sheet: _Sheet, part: Reasons, column: Column, top: float) -> float:
+def _card(sheet: _Sheet, part: Reasons, column: Strip, top: float) -> float:
     """One part of a combined measure."""
-    inner = Column(column.left + 14, column.width - 28)
+    inner = Strip(column.left + 14, column.width - 28)
     sheet.text(inner.left, top + 20, part.measure, 12, inner.width - 80, bold=True)
     sheet.text(inner.right, top + 20, _score(part), 12, 75, bold=True, align="right")
     y = sheet.paragraph(inner.left, top + 31, part.summary, 8.5, inner.width)
@@ -210,7 +210,7 @@ def _card(sheet: _Sheet, part: Reasons, column: Column, top: float) -> float:
     return y + 10
 
 
-def _path(sheet: _Sheet, why: Reasons, column: Column, top: float, size: float) -> float:
+def _path(sheet: _Sheet, why: Reasons, column: Strip, top: float, size: float) -> float:
     """The path as two arms that hang from its highest concept."""
     names, upwards = _path_nodes(why)
     heights = [0, *accumulate(1 if up else -1 for up in upwards)]
@@ -257,10 +257,10 @@ def _path_nodes(why: Reasons) -> tuple[list[str], list[bool]]:
     return names, upwards
 
 
-def _evidence(sheet: _Sheet, why: Reasons, page: Column, top: float) -> float:
+def _evidence(sheet: _Sheet, why: Reasons, page: Strip, top: float) -> float:
     """The two terms, joined through what they share by bands as wide as its weight."""
     evidence, wing = why.evidence[:MOST_EVIDENCE], 128
-    middle = Column(page.left + wing + 52, page.width - 2 * (wing + 52))
+    middle = Strip(page.left + wing + 52, page.width - 2 * (wing + 52))
     pitch = 35 if any(item.description for item in evidence) else 26
     bottom = _bars(sheet, evidence, middle, top, 10.5, pitch)
     level = max((top + bottom - 3) / 2, top + 12)
@@ -286,13 +286,13 @@ def _senses(sheet: _Sheet, senses: list[Sense], x: float, y: float, room: float)
 
 
 def _bars(
-    sheet: _Sheet, evidence: list[Evidence], column: Column, top: float, size: float, pitch: float
+    sheet: _Sheet, evidence: list[Evidence], column: Strip, top: float, size: float, pitch: float
 ) -> float:
     """A row for each piece of evidence, over a bar as long as its weight. A tall row has the description."""
     for row, (item, share) in enumerate(zip(evidence, _shares(evidence), strict=True)):
         y, height = top + row * pitch, pitch - 3
         sheet.box(column, y, height, CARD, 4)
-        sheet.box(Column(column.left, max(column.width * share, 1)), y, height, BAR, 4)
+        sheet.box(Strip(column.left, max(column.width * share, 1)), y, height, BAR, 4)
         weight = f"{item.weight:.3f}" if item.weight % 1 else f"{item.weight:,.0f}"
         room = (
             column.width - 24 - sheet.text(column.right - 8, y + height / 2, weight, size, 90, align="right")

@@ -42,7 +42,7 @@ STANDING = 0.08  # An article's score goes as its in-links to this power.
 Hit = tuple[str, float] | tuple[str, float, list[Evidence]]
 
 
-class Part(NamedTuple):
+class Contribution(NamedTuple):
     """What one kind of evidence adds to each document. If it comes from terms, `query` has their weights."""
 
     description: str
@@ -66,21 +66,21 @@ class Search:
             return self.like(text, k, explain)
         query, postings = self._queries.read(text), self._postings
         loose = float(np.clip((LONG - query.length) / (LONG - SHORT), 0, 1))
-        own, titles = (
-            postings.scores(postings.text, query.terms),
-            postings.scores(postings.titles, query.title_terms),
-        )
+        own = postings.scores(postings.text, query.terms)
+        titles = postings.scores(postings.titles, query.title_terms)
         scale = 1 / (float((own + TITLES * titles).max()) or 1)
         parts = [
-            Part("in the query", own * scale, times(query.terms, scale)),
-            Part("the title", titles * (TITLES * scale)),
+            Contribution("in the query", own * scale, times(query.terms, scale)),
+            Contribution("the title", titles * (TITLES * scale)),
         ]
         if loose:
             parts += [self._widened("related to the query", self._queries.related(query), RELATED * loose)]
             parts += self._named(text)
         if self._vectors and (query.length or self._vectors.model.can_guess(text)):
             parts.append(
-                Part("the model", MODEL * (1 + loose) / 2 * self._vectors.scores(text, self._total(parts)))
+                Contribution(
+                    "the model", MODEL * (1 + loose) / 2 * self._vectors.scores(text, self._total(parts))
+                )
             )
         if loose and query.length and (total := self._total(parts)).any():
             top = best(total, FEEDBACK_DOCUMENTS)
@@ -106,18 +106,18 @@ class Search:
             raise UnknownTermError(name, "", hint=f"No document of {self._index.source.name} has that id.")
         return int(found[0])
 
-    def _named(self, text: str) -> list[Part]:
+    def _named(self, text: str) -> list[Contribution]:
         """The articles that the whole query is a name of."""
         if not self._wiki:
             return []
         articles, weights = self._reader.articles([text.strip()], "inflected").row(0)
         found, scores = article_documents(self._store, articles), np.zeros(self._index.size, np.float32)
         scores[found[found >= 0]] = NAMED * weights[found >= 0]
-        return [Part("the article's name", scores)]
+        return [Contribution("the article's name", scores)]
 
     def _resembling(
         self, chosen: Ints, weights: Floats, share: float, description: str, least: int = 1
-    ) -> list[Part]:
+    ) -> list[Contribution]:
         """The documents with the terms that mark some chosen ones (Rocchio 1971), or vectors like theirs.
 
         A term counts if at least `least` documents have it.
@@ -132,19 +132,21 @@ class Search:
         query = largest(terms, values * (index.document_counts[terms] >= least), FEEDBACK_TERMS)
         parts = [self._widened(description, query, FEEDBACK * share)]
         if self._vectors:
-            parts.append(Part("the model", MODEL_FEEDBACK * share * self._vectors.like(chosen, weights)))
+            parts.append(
+                Contribution("the model", MODEL_FEEDBACK * share * self._vectors.like(chosen, weights))
+            )
         return parts
 
-    def _widened(self, description: str, query: Sparse, weight: float) -> Part:
+    def _widened(self, description: str, query: Sparse, weight: float) -> Contribution:
         """In a large source the commonest terms are left out, for they cost most and say least."""
         order = np.argsort(counts := self._index.document_counts[query[0]], kind="stable")
         kept = order[counts[order].cumsum() <= MOST_POSTINGS]
         query = query[0][kept], query[1][kept]
         scores = self._postings.scores(self._postings.text, query)
         scale = weight / (float(scores.max()) or 1)
-        return Part(description, scores * scale, times(query, scale))
+        return Contribution(description, scores * scale, times(query, scale))
 
-    def _total(self, parts: list[Part]) -> Floats:
+    def _total(self, parts: list[Contribution]) -> Floats:
         total = parts[0].scores.copy()
         for part in parts[1:]:
             total += part.scores
@@ -157,20 +159,20 @@ class Search:
             (self._wiki.inlinks(self._store.view(document_articles)) + 1.0) ** STANDING, np.float32
         )
 
-    def _hits(self, parts: list[Part], k: int, query: Query | None) -> list[Hit]:
+    def _hits(self, parts: list[Contribution], k: int, query: Query | None) -> list[Hit]:
         total, hits = self._total(parts), list[Hit]()
         found = np.flatnonzero(total > 0)
         for document in (top := found[best(total[found], k)]).tolist():
-            name, score = (
-                WIKI * bool(self._wiki) + self._postings.ids.at(document),
-                float(total[document] / total[top[0]]),
-            )
+            name = WIKI * bool(self._wiki) + self._postings.ids.at(document)
+            score = float(total[document] / total[top[0]])
             hits.append(
                 (name, score, self._reasons(parts, document, score, query)) if query else (name, score)
             )
         return hits
 
-    def _reasons(self, parts: list[Part], document: int, score: float, query: Query) -> list[Evidence]:
+    def _reasons(
+        self, parts: list[Contribution], document: int, score: float, query: Query
+    ) -> list[Evidence]:
         scale, found = score / sum(float(part.scores[document]) for part in parts), dict[str, Evidence]()
         for part in parts:
             amounts = [] if len(part.query[0]) else [(part.description, float(part.scores[document]), "")]

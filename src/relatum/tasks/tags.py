@@ -9,7 +9,7 @@ from relatum.graph.reading.meaning import Lookup, allows
 from relatum.graph.reading.reader import LEAST_LINKS, Reader
 from relatum.graph.reading.respelling import Respeller
 from relatum.graph.store.snapshot import Store
-from relatum.graph.terms import in_language, is_qualified, split_language, synset_name
+from relatum.graph.terms import by_language, in_language, is_qualified, split_language, synset_name
 from relatum.text.derivation import NEGATORS
 from relatum.text.tidying import may_be_untidy, tidy
 from relatum.text.tokens import stop_words, words
@@ -50,16 +50,11 @@ class TagReader:
         forms = [
             self._respeller.respell([term], lookup)[0] if split_language(term)[1] else term for term in marked
         ]
-        foreign = [bool(split_language(form)[1]) for form in forms]
-        others = iter(
-            self._read(
-                [form for form, flag in zip(forms, foreign, strict=True) if not flag], lookup, spelt_right
-            )
+        return by_language(
+            forms,
+            lambda i: self._foreign(marked[i], forms[i]),
+            lambda some: self._read(some, lookup, spelt_right),
         )
-        return [
-            self._foreign(term, form) if flag else next(others)
-            for term, form, flag in zip(marked, forms, foreign, strict=True)
-        ]
 
     def _foreign(self, term: str, form: str) -> Tag:
         """Whole if its language lists it, and otherwise word by word."""

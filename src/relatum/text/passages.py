@@ -73,10 +73,8 @@ class Passage:
         ]
         ends = [not own and bool(_SENTENCE_END.search(gap)) for own, gap in zip(short, gaps, strict=True)]
         breaks = [not own and not _IN_PHRASE.fullmatch(gap) for own, gap in zip(short, gaps, strict=True)]
-        self.sentences, self.clauses = (
-            np.cumsum([0, *ends])[: len(found)],
-            np.cumsum([0, *breaks])[: len(found)],
-        )
+        self.sentences = np.cumsum([0, *ends])[: len(found)]
+        self.clauses = np.cumsum([0, *breaks])[: len(found)]
 
     def slice(self, first: int, last: int) -> str:
         """The text of tokens from `first` up to `last`, on one line."""
