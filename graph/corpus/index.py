@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -25,6 +26,7 @@ COMMON_WORDS = 50_000
 LEAD = 140  # Characters.
 
 _NOTE = re.compile(r"This (article|page) |For [^.]*, see |.*redirects here|.*\(disambiguation\)")
+_IS = re.compile(r"^.{0,200}? (is|are|was|were) ")
 _NONE = np.empty(0, np.int32)
 
 
@@ -118,17 +120,11 @@ class TextIndex:
         def build(out: CacheWriter) -> None:
             import pyarrow as pa
 
-            batches = self.source.batches("text", "text", rows=2_000)
-            out.save(
-                "leads",
-                Strings.of(
-                    pa.chunked_array(
-                        [pa.array(map(_lead, b["text"].to_pylist()), pa.string()) for b in batches]
-                    )
-                ),
-            )
+            batches = (rows.to_pydict() for rows in self.source.batches("text", "title", "text", rows=2_000))
+            leads = [pa.array(map(_lead, rows["title"], rows["text"]), pa.string()) for rows in batches]
+            out.save("leads", Strings.of(pa.chunked_array(leads)))
 
-        return self.cached("leads-1", build).load("leads", Strings)
+        return self.cached("leads-2", build).load("leads", Strings)
 
     def sentences_with(self, phrase: Ints, most: int | None = None) -> Ints:
         """The sentences that hold a word or phrase, in order. One may be listed more than once.
@@ -200,9 +196,16 @@ class TextIndex:
         return similar(term.lower(), self.words, accept=lambda i: i >= self.stops)
 
 
-def _lead(text: str) -> str:
-    lines = text[:3_000].split("\n")
-    line = next((line for line in lines if len(line) > 100 and not _NOTE.match(line)), lines[0])
+def _lead(title: str, text: str) -> str:
+    """The first line that says what the title is, or else the first long one.
+
+    >>> _lead("Sea otter", "An otter, at rest.\\nThe sea otter is a mammal.")
+    'The sea otter is a mammal.'
+    """
+    lines, name = text[:3_000].split("\n"), title.partition(" (")[0].rpartition(" ")[2].lower()
+    defining = (line for line in lines if name in line[:150].lower() and _IS.search(line))
+    long = (line for line in lines if len(line) > 100)
+    line = next((line for line in chain(defining, long) if not _NOTE.match(line)), lines[0])
     return line if len(line) <= LEAD else line[:LEAD].rpartition(" ")[0] + "..."
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import islice, product
 
 import numpy as np
@@ -34,6 +35,7 @@ class WordIndex:
         self.is_name = self._cache["is_name"]  # The synsets whose lemmas all have capitals.
         self._ranked = self._cache.load("ranked", Rows)
         self._glosses = self._cache.load("glosses", Strings)
+        self.bases = lru_cache(1 << 16)(self._bases)
 
     def senses(self, terms: Sequence[str], pos: str | None = None) -> WeightedRows:
         part = -1 if pos is None else PARTS_OF_SPEECH.index(pos.replace("s", "a"))
@@ -134,7 +136,7 @@ class WordIndex:
             tries.append(loose.removesuffix("'s").removesuffix("'"))
         return next((spelling for spelling in self.forms.find(tries).tolist() if spelling >= 0), -1)
 
-    def bases(self, word: str) -> list[str]:
+    def _bases(self, word: str) -> Sequence[str]:
         """What `word` may be a form of."""
         spelling = int(self.forms.find([word])[0])
         bases = base_forms(word) if spelling >= 0 else []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from relatum.core.arrays import (
     sums,
 )
 from relatum.core.kernels import in_threads
+from relatum.core.progress import task
 from relatum.graph.reading.reader import Reader
 from relatum.graph.reading.wording import as_typed
 from relatum.graph.wordnet.guessing import rarity
@@ -34,6 +36,7 @@ TERM_SIDE = 0.56
 RARITY, SHARED = 0.25, 0.48  # A unit weighs its rarity to this power, over its count of labels to that.
 LABEL_HEAD = 0.75  # The last word of a label is often a filler, such as "supplies".
 NEAR_SPELLING, SHORTEST_NEAR = 0.9, 5
+MANY_UNITS = 3_000  # The vectors of more take some seconds to make.
 CELLS_AT_ONCE = 1 << 20
 
 
@@ -56,6 +59,7 @@ class LabelScores:
         self._counts = Counter(chain.from_iterable(tag.units for tag in labels))
         self._labels = self._side(labels, LABEL_HEAD)
         self._vectors = self._pretrained and self._pretrained.of_texts(self._wordings(labels))
+        self._is_new = True
         self._by_form: dict[str, list[int]] = {}
         for column, unit in enumerate(self._labels.units):
             for form in _forms(unit):
@@ -104,7 +108,10 @@ class LabelScores:
 
         theirs = self._labels.units
         meant = [["" if unit[0] == LITERAL else unit for unit in side] for side in (units, theirs)]
-        table = scoring.matrix(self._graph, *meant)
+        with (
+            task("Comparing with the labels") if self._is_new and len(theirs) > MANY_UNITS else nullcontext()
+        ):
+            table, self._is_new = scoring.matrix(self._graph, *meant), False
         unknown = [
             i
             for i in np.flatnonzero(np.isnan(table).all(axis=1)).tolist()
