@@ -2,7 +2,7 @@
 
 The data are SemEval-2007, Senseval-3, AQUAINT, and the links of articles that are left out of an ingest.
 The store needs WordNet, a wiki and an encoder. What the wiki and the model add is left out of some copies
-of the data, so that one set of weights serves any store. The result is measures/context/weights.toml.
+of the data, so that one set of weights serves any store. The result is measures/context/weights.py.
 """
 
 import tempfile
@@ -18,6 +18,8 @@ from relatum.core.arrays import offsets, owners
 from relatum.evaluation import marked_texts
 from relatum.measures.context.choices import NONE, probabilities
 from relatum.tasks.annotate import Given, by_passage, targets
+
+ABOUT = "What each feature adds to the log-odds of a choice. benchmarks/fit_annotate.py writes this file."
 
 
 def examples(store, marked, *, tagged=True):
@@ -56,12 +58,13 @@ def fit(kind, found, penalty):
         slope = x.T @ (shares - shares * y / right[row])
         return penalty * weights @ weights - np.log(right).sum(), 2 * penalty * weights + slope
 
-    print(f"\n[{kind}]")
+    print(f"\n{kind.upper()} = {{")
     for name, weight in zip(
         names, minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x, strict=True
     ):
         if not name.startswith("in a wiki"):
-            print(f'"{name}" = {weight:.2f}')
+            print(f'    "{name}": {weight:.2f},')
+    print("}")
 
 
 if __name__ == "__main__":
@@ -77,9 +80,7 @@ if __name__ == "__main__":
         for tagged in (True, False)
         for example in examples(store, marked_texts.load(path), tagged=tagged)
     ]
-    print(
-        "# What each feature adds to the log-odds of a choice. benchmarks/fit_annotate.py writes this file."
-    )
+    print(f'"""{ABOUT}"""')
     fit("senses", senses + without(senses, "model") + without(senses, "model", "links"), 0.3)
     with tempfile.TemporaryDirectory() as temporary:
         dumps = given.dump or sorted(DATA.glob("wikipedia/*.xml.bz2"))

@@ -175,7 +175,7 @@ class Measure(Generic[R]):
         return found
 
     def familiar(
-        self, terms: Sequence[str], k: int, prior: Prior, combine: Callable[[Floats], Floats] = np.ravel
+        self, terms: Sequence[str], k: int, prior: Prior, combine: Callable[[Floats], Floats]
     ) -> Mapping[str, float | None] | None:
         """As `shortlist`, among familiar terms, with the scores that are already known; None to search.
 

@@ -139,7 +139,7 @@ class Combined(Wrapper[Resolved]):
         return (ontologies and len(nodes) == 1 and ontologies.describe(nodes[0])) or term
 
     def familiar(
-        self, terms: Sequence[str], k: int, prior: Prior, combine: Callable[[Floats], Floats] = np.ravel
+        self, terms: Sequence[str], k: int, prior: Prior, combine: Callable[[Floats], Floats]
     ) -> Mapping[str, float | None] | None:
         def of_members(table: Floats) -> Floats:
             (down, across), scores = table.shape, np.empty((1, table.shape[1]))

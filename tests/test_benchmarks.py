@@ -18,7 +18,7 @@ SCRIPTS = {
     "embedded_load": ("--articles 500", "| 500 |"),
     "embeddings": ("--store {wiki} --peer {model}", "pairs of 200 words"),
     "evaluation": ("--store {wiki} --sets mc30 --terms 100", "`extract`"),
-    "fit_annotate": ("--store {wiki} --dump {packed} --folder {folder}", "[articles]"),
+    "fit_annotate": ("--store {wiki} --dump {packed} --folder {folder}", "ARTICLES = {"),
     "fit_hybrid": ("report {packed} --folder {folder}", "| `hybrid-sim` | all |"),
     "generate_dump": ("{folder} --articles 50", "pages-articles2.xml"),
     "gloss_ablation": ("--store {wiki}", "| `gloss-vector` |"),

@@ -26,7 +26,7 @@ COMMON_WORDS = 50_000
 LEAD = 140  # Characters.
 
 _NOTE = re.compile(r"This (article|page) |For [^.]*, see |.*redirects here|.*\(disambiguation\)")
-_IS = re.compile(r"^.{0,200}? (is|are|was|were) ")
+_SAYS = re.compile(r"(?=.{45}).{0,200}? (is|are|was|were|refers|means) ")  # A caption is shorter.
 _NONE = np.empty(0, np.int32)
 
 
@@ -199,11 +199,11 @@ class TextIndex:
 def _lead(title: str, text: str) -> str:
     """The first line that says what the title is, or else the first long one.
 
-    >>> _lead("Sea otter", "An otter, at rest.\\nThe sea otter is a mammal.")
-    'The sea otter is a mammal.'
+    >>> _lead("Sea otter", "An otter, at rest.\\nThe sea otter is a marine mammal of the North Pacific.")
+    'The sea otter is a marine mammal of the North Pacific.'
     """
     lines, name = text[:3_000].split("\n"), title.partition(" (")[0].rpartition(" ")[2].lower()
-    defining = (line for line in lines if name in line[:150].lower() and _IS.search(line))
+    defining = (line for line in lines if name in line[:150].lower() and _SAYS.match(line))
     long = (line for line in lines if len(line) > 100)
     line = next((line for line in chain(defining, long) if not _NOTE.match(line)), lines[0])
     return line if len(line) <= LEAD else line[:LEAD].rpartition(" ")[0] + "..."

@@ -1,9 +1,7 @@
 """Mentions with their candidates, and choosing among those by a log-linear model."""
 
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
-from importlib import resources
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -77,13 +75,6 @@ def strongest(labels: Sequence[str], amounts: Floats) -> list[str]:
         total[label] = total.get(label, 0) + amount
     least = max(max(total.values(), default=0) / 5, 1e-9)
     return sorted((label for label in total if total[label] >= least), key=lambda label: -total[label])[:5]
-
-
-@cache
-def fitted(kind: str) -> dict[str, float]:
-    return dict(
-        tomllib.loads((resources.files("relatum.measures.context") / "weights.toml").read_text("utf-8"))[kind]
-    )
 
 
 def merits(features: Mapping[str, Floats], weights: Mapping[str, float], count: int) -> Floats:

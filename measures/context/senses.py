@@ -23,9 +23,10 @@ from relatum.graph.wordnet.examples import Examples
 from relatum.graph.wordnet.index import PARTS_OF_SPEECH
 from relatum.graph.wordnet.mentions import LONGEST_PHRASE
 from relatum.graph.wordnet.view import WordNet
-from relatum.measures.context.choices import Candidates, Span, fitted, merits, probabilities
+from relatum.measures.context.choices import Candidates, Span, merits, probabilities
 from relatum.measures.context.grammar import is_preposition, signs
 from relatum.measures.context.surroundings import Surroundings
+from relatum.measures.context.weights import SENSES
 from relatum.measures.hybrid.pretrained import Pretrained
 from relatum.measures.vectors import rows
 from relatum.measures.vectors.cosine import UNIT, Vector, Vectors, join, units
@@ -109,7 +110,7 @@ class Senses:
                     if name not in features:
                         features[name] = np.zeros(len(nodes))
                     features[name][row] = 1
-        likely = probabilities(merits(features, fitted("senses"), len(nodes)), starts)
+        likely = probabilities(merits(features, SENSES, len(nodes)), starts)
         context = Surroundings(wordnet, self.vectors, passage, spans, terms, senses._replace(weights=likely))
         features |= context.features(self._background) | self._modelled(passage, spans, senses)
         return Candidates(spans, Rows(starts, nodes), features, context.clues)

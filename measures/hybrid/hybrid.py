@@ -239,7 +239,7 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         return found + names_near(self.store, term, meaning, k, prior)
 
     def familiar(
-        self, terms: Sequence[str], k: int, prior: Prior, combine: Callable[[Floats], Floats] = np.ravel
+        self, terms: Sequence[str], k: int, prior: Prior, combine: Callable[[Floats], Floats]
     ) -> Mapping[str, float | None] | None:
         cues = [*zip(terms, self.read(terms), strict=True)]
         is_default = self.lookup != "exact" and self.given.keys() <= SCORING_OPTIONS

@@ -106,7 +106,7 @@ def test_the_evidence_is_part_of_the_score(wiki_kb):
 def test_the_table_of_familiar_words_gives_the_pairs_own_scores(kb):
     hybrid = kb._workspace.measure("hybrid")
     for cue in ("violin", "geese", "unaffordable"):
-        found = [*hybrid.familiar([cue], 10_000, None).items()][::100]
+        found = [*hybrid.familiar([cue], 10_000, None, np.ravel).items()][::100]
         assert len(found) > 50
         np.testing.assert_array_equal(
             kb.scores([(cue, word) for word, _ in found]), [score for _, score in found]

@@ -16,8 +16,9 @@ from relatum.graph.store.snapshot import Store, kept
 from relatum.graph.terms import PartOfSpeech
 from relatum.measures.context import concepts
 from relatum.measures.context.articles import Articles
-from relatum.measures.context.choices import NONE, Candidates, Choice, Span, fitted
+from relatum.measures.context.choices import NONE, Candidates, Choice, Span
 from relatum.measures.context.senses import Senses
+from relatum.measures.context.weights import ARTICLES, SENSES
 from relatum.measures.inputs import MAX_TERM_LENGTH, documents
 from relatum.tasks.mentions import Annotation, Mention
 from relatum.text.passages import Passage, passages, without_overlaps
@@ -68,9 +69,9 @@ def targets(store: Store, to: str | None) -> list[Target]:
     found = []
     for name in [to] if to else held or ["wordnet"]:
         if name == "wordnet":
-            found.append(Target(senses := store.view(Senses), senses.wordnet, fitted("senses")))
+            found.append(Target(senses := store.view(Senses), senses.wordnet, SENSES))
         elif name == "wikipedia":
-            found.append(Target(articles := store.view(Articles), articles.wiki, fitted("articles")))
+            found.append(Target(articles := store.view(Articles), articles.wiki, ARTICLES))
         else:
             found.append(Target(own := store.view(concepts.Concepts, name), own.ontologies, concepts.WEIGHTS))
     return found

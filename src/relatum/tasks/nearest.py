@@ -59,7 +59,7 @@ def _nearest(
     like = members[0] if isinstance(term, TermSet) else cue
     unfiltered = rare and offensive
     prior = no_prior if rare else partial(familiarity_prior, reader, like, int(k))
-    known = (None if rare or k > MOST_SEARCHED else measure.familiar([cue], int(k), prior)) or {}
+    known = (None if rare or k > MOST_SEARCHED else measure.familiar([cue], int(k), prior, np.ravel)) or {}
     pool = [
         *(
             known
