@@ -28,7 +28,7 @@ from relatum.text.tokens import stop_words, words
 
 # Lexicons give no counts, and those made by machine have many wrong senses. So a sense's prior is 1 + its
 # synset's tag count to the power TAGS, times the number of files that list it to the power FILES.
-TAGS, FILES = 0.5, 2.0
+TAGS, FILES = 0.65, 3.0
 LEAST_PRIOR = 0.02
 LETTER = 0.25  # What each letter of an ending multiplies a base form's weight by.
 
@@ -38,7 +38,7 @@ class ForeignWords:
 
     def __init__(self, store: Store, wordnet: WordIndex, language: str) -> None:
         self._wordnet, self.language, self._source = wordnet, language, store.source(f"lexicon:{language}")
-        cache = store.cached(f"foreign-1-{stemmer_version()}", ["wordnet", self._source.key], self._build)
+        cache = store.cached(f"foreign-2-{stemmer_version()}", ["wordnet", self._source.key], self._build)
         self.forms, self._written = cache.load("forms", Strings), cache.load("written", Strings)
         self.meanings, self.lemmas = cache.load("meanings", WeightedRows), cache.load("lemmas", Rows)
         self.uses = cache["uses"]  # A guess at how often each word is used, from its synsets' tags.
