@@ -78,6 +78,7 @@ def speed(store: str | None) -> None:
 
 def left_out(store: str | None, dumps: list[Path], folder: Path, offset: int) -> tuple[relatum.Engine, list]:
     """A store without some articles; and those, as plain text with the places and targets of their links."""
+    folder.mkdir(parents=True, exist_ok=True)
     kept, articles = [folder / f"{i}.xml" for i in range(len(dumps))], []
     for dump, part in zip(dumps, kept, strict=True):
         head, *pages = re.split(

@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import Timer, arguments, duration, header, row, scaled, versus
+from harness import Timer, arguments, common_words, duration, header, row, scaled, versus
 
 import relatum
 from relatum.graph.databases import parts
@@ -99,6 +99,12 @@ def main() -> None:
             with Timer() as opening:
                 remote = relatum.open(server.uri)
             row(work, duration(opening.seconds), "", "")
+        names = common_words(kb, chance, scaled(2000, 2))
+        remote.cypher("UNWIND $names AS name CREATE (:Product {name: name})", names=names)
+        for work in ("new words", "again"):
+            with Timer() as timer:
+                kb.relate(server.uri, label="Product", property="name")
+            row(f"`relate` {len(names):,} nodes, {work}", duration(timer.seconds), "", "")
         for copied in parts.sources(Store(remote._workspace.store.path, remote.info()["sources"])):
             for table in parts.tables(copied.key):
                 assert copied.table(table.name) == store.source(copied.key).table(table.name), table.name

@@ -135,6 +135,16 @@ def calls(kb: relatum.Engine, words: list[str], texts: list[str], folder: Path) 
         ),
         Call("`nearest`, a set of three", sets[:40], lambda some: [*map(kb.nearest, some)]),
     ]
+    for language in kb._workspace.store.named("lexicon")[:1]:
+        forms = kb._workspace.store.source(f"lexicon:{language}").arrays("Word", "form")[0].tolist()
+        found.append(
+            Call(
+                f"`scores`, `@{language}` with English",
+                [*pairs(forms[::5], words)],
+                kb.scores,
+                "score --pairs INPUT",
+            )
+        )
     for name in kb._workspace.store.named("annotations"):
         items = kb.items(name)
         cases = [frozenset(sorted(concepts)[:5]) for concepts in items.values()][:200]
