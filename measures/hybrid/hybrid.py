@@ -225,7 +225,10 @@ class Hybrid(ReadingMeasure[Blend], Weights):
         return [Sense(term, meaning.words, "known from its use in text" if in_text else "known to the model")]
 
     def candidates(self, term: str, k: int) -> Sequence[str]:
-        return self.shortlist(term, k, no_prior)
+        """The long tail also has words that only their glosses bring near."""
+        glosses = self.parts.glosses
+        by_gloss = glosses.candidates(term, k) if glosses and glosses.known([term])[0] else ()
+        return [*self.shortlist(term, k, no_prior), *by_gloss]
 
     def shortlist(self, term: str, k: int, prior: Prior) -> Sequence[str]:
         """Articles and concepts find their own kind. A word finds WordNet's words; a name, names too."""

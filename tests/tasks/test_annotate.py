@@ -33,7 +33,8 @@ def test_the_context_decides_and_says_how(kb):
 
 
 def test_names_get_their_articles_and_unknown_ones_none(full_kb):
-    assert "car" in concepts(full_kb.annotate("She parked her Jaguar outside the bank"))["Jaguar"].lower()
+    parked = concepts(full_kb.annotate("She parked her Jaguar outside the bank"))
+    assert "car" in parked["Jaguar"].lower() and parked["bank"] == "depository_financial_institution.n.01"
     found = concepts(
         full_kb.annotate("Steve Jobs met Zorblax Smith in the United Kingdom. Jobs sold a Macintosh.")
     )
